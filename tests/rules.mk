@@ -1,0 +1,32 @@
+# Tests and linters.
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(filter-out %_test.o,$(call objects,tests/unit/*.c))
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+E2E ?= tests/e2e
+
+.PHONY: check check-unit check-e2e check-sanitized lint
+
+$(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra
+
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lcmocka $(LIBS)
+
+check: check-unit check-e2e check-sanitized
+
+check-unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit; done
+
+check-e2e: all
+	PROFCTL_BUILD=$(abspath $(BUILD)) tests/e2e/run $(E2E)
+
+# The unit tests, and the end-to-end files tagged `sanitize`, under ASan and UBSan.
+check-sanitized: | $(AFTER_SETUP)
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' \
+		E2E='--filter-tags sanitize tests/e2e' check-unit check-e2e
+
+lint: $(ASSETS) | $(AFTER_SETUP)
+	tests/lint $(LINT) -- $(PROJECT_FLAGS) $(WARNINGS)
+
+-include $(wildcard tests/*/rules.mk)
