@@ -4,6 +4,8 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 UNIT_SUPPORT := $(filter-out %_test.o,$(call objects,tests/unit/*.c))
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 E2E ?= tests/e2e
+# The files to lint; all of them when empty. make has a default of its own for this name.
+LINT :=
 
 .PHONY: check check-unit check-e2e check-sanitized lint
 

@@ -1,0 +1,40 @@
+/* The profile file: sorted, indexed, versioned and checksummed. See docs/formats.md. */
+#ifndef PROFILE_FILE_H
+#define PROFILE_FILE_H
+
+#include "base/buf.h"
+#include "profile/profile.h"
+
+enum { PROFILE_MAX_BYTES = 1 << 30 };
+
+enum profile_file_flags {
+    PROFILE_WITH_IDENTS = 1, /* for build records */
+    PROFILE_WITH_LOOKUP = 2, /* for snapshots: find sources by what they hold */
+};
+
+/* Equal profiles give equal bytes. */
+void profile_encode(const struct profile *profile, unsigned flags, struct buf *out);
+bool profile_has_magic(const void *data, size_t len);
+
+/*
+ * These add the file's contents to `into`, which makes merging cost no second tree. Damage is found
+ * before anything is added; after any other failure `into` holds part of the file.
+ */
+bool profile_decode(const void *data, size_t len, struct profile *into, prof_error *err);
+bool profile_read(const char *path, struct profile *into, prof_error *err);
+/* The origins and the epoch alone. */
+bool profile_decode_origins(const void *data, size_t len, struct profile *into, prof_error *err);
+
+/* A file of which single sources are read, without reading the rest. */
+struct profile_file;
+struct profile_file *profile_file_open(const char *path, prof_error *err);
+void profile_file_close(struct profile_file *file);
+/*
+ * Adds to `into`, unless they are there already, up to `limit` of the target's sources that `key`
+ * leads to, the hottest first. It is a source's key or, with PROFILE_WITH_LOOKUP, a variant's
+ * context, or the key or target key of a function that has counts.
+ */
+bool profile_file_load(const struct profile_file *file, uint64_t key, size_t limit,
+                       struct target *into, prof_error *err);
+
+#endif

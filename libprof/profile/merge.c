@@ -1,0 +1,88 @@
+#include "profile/merge.h"
+
+bool shape_add_counts(struct shape *into, const struct shape *from)
+{
+    size_t slot = 0;
+    for (enum counter_kind kind = 0; from->counters && kind < COUNTER_KINDS; kind++)
+        for (const size_t end = slot + from->key.sizes[kind]; slot < end; slot++)
+            if (!shape_add_counter(into, kind, slot, from->counters[slot]))
+                return false;
+    vec_each (entry, &from->values)
+        if (!shape_add_value(into, entry->slot, entry->value, entry->count))
+            return false;
+    return true;
+}
+
+static bool function_merge(struct source *into, const struct function *from)
+{
+    struct function *function = function_put(into, from->key, from->name);
+    if (!function || !function_describe(function, from->scope, from->flags))
+        return false;
+    vec_each (theirs, &from->shapes) {
+        struct shape *shape = shape_put(function, &theirs->key);
+        if (!shape || !shape_set_graph(shape, theirs->graph, theirs->graph_len) ||
+            !shape_add_counts(shape, theirs))
+            return false;
+        vec_each (context, &theirs->contexts)
+            if (!shape_add_context(shape, *context))
+                return false;
+    }
+    return true;
+}
+
+bool source_merge(struct target *into, const struct source *from)
+{
+    struct source *source = source_put(into, from->key, from->path);
+    if (!source)
+        return false;
+    source->runs = saturating_add(source->runs, from->runs);
+    source->sum_max = saturating_add(source->sum_max, from->sum_max);
+    vec_each (variant, &from->variants)
+        if (!variant_put(source, variant->context, variant->spelling, variant->output))
+            return false;
+    vec_each (function, &from->functions)
+        if (!function_merge(source, function))
+            return false;
+    return true;
+}
+
+bool origin_merge(struct profile *into, const struct origin *origin)
+{
+    struct origin *listed = origin_put(into, origin->id);
+    if (listed && origin->sequence >= listed->sequence)
+        *listed = *origin;
+    return listed != NULL;
+}
+
+bool profile_merge(struct profile *into, const struct profile *from)
+{
+    vec_each (theirs, &from->targets) {
+        struct target *target = target_put(into, theirs->name);
+        if (!target)
+            return false;
+        vec_each (source, &theirs->sources)
+            if (!source_merge(target, source))
+                return false;
+    }
+    vec_each (origin, &from->origins)
+        if (!origin_merge(into, origin))
+            return false;
+    return true;
+}
+
+enum overlap profile_overlap(const struct profile *profile, const struct profile *other)
+{
+    size_t shared = 0;
+    bool some_newer = false, some_older = false;
+    vec_each (origin, &profile->origins) {
+        const struct origin *theirs = origin_find(other, origin->id);
+        shared += theirs != NULL;
+        some_newer |= !theirs || origin->sequence > theirs->sequence;
+        some_older |= theirs && origin->sequence < theirs->sequence;
+    }
+    if (!shared)
+        return OVERLAP_NONE;
+    if (!some_newer)
+        return OVERLAP_WITHIN;
+    return !some_older && shared == other->origins.len ? OVERLAP_COVERS : OVERLAP_PARTIAL;
+}
