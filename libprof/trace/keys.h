@@ -1,0 +1,44 @@
+/* Numbers 64-bit hashes 0, 1, 2... as they appear, in a third of the memory of a map. */
+#ifndef TRACE_KEYS_H
+#define TRACE_KEYS_H
+
+#include <stdint.h>
+
+#include "base/vec.h"
+
+#define KEYS_NONE UINT32_MAX
+
+/* Zeroed is empty. */
+struct keys {
+    VEC(uint64_t) hashes; /* by number */
+    uint32_t *slots;      /* number + 1, or 0 */
+    size_t slot_count;
+};
+
+static inline uint32_t *keys_slot(const struct keys *keys, uint64_t hash)
+{
+    for (size_t at = (size_t)hash;; at++) {
+        uint32_t *slot = &keys->slots[at & (keys->slot_count - 1)];
+        if (!*slot || keys->hashes.at[*slot - 1] == hash)
+            return slot;
+    }
+}
+
+static inline uint32_t keys_find(const struct keys *keys, uint64_t hash)
+{
+    return keys->slots ? *keys_slot(keys, hash) - 1 : KEYS_NONE;
+}
+
+/* For a hash that is not there yet. KEYS_NONE when memory is short. */
+uint32_t keys_add(struct keys *keys, uint64_t hash);
+void keys_clear(struct keys *keys);
+void keys_free(struct keys *keys);
+
+/* A key for an ordered pair, of which one at least is a hash. */
+static inline uint64_t keys_pair(uint64_t first, uint64_t second)
+{
+    const uint64_t mixed = (first * 0x9e3779b97f4a7c15 ^ second) * 0xd6e8feb86659fd93;
+    return mixed ^ mixed >> 32;
+}
+
+#endif
