@@ -6,9 +6,6 @@
 #include "base/strv.h"
 #include "base/vec.h"
 
-/* Limits on response files. */
-enum { CALL_MAX_NESTING = 32, CALL_MAX_BYTES = 64 << 20 };
-
 struct call_source {
     const char *spelling; /* as on the command line */
     const char *language; /* the -x in force, or "none" */
@@ -27,14 +24,15 @@ struct call {
     const char *untouched; /* why the sources must be compiled as they are, or NULL */
     bool builds;           /* makes an object or a binary: not a query, -E or -fsyntax-only */
     bool links, shared, relocatable;
-    bool bare; /* a link without the C library or its start-up code */
+    bool bare;          /* a link without the C library or its start-up code */
+    bool explicit_libc; /* -nostdlib, with the C library named, as libtool links C++ */
     bool lto;
     bool probe;       /* a build system is testing the compiler */
     bool own_profile; /* has profile or coverage flags of its own */
     bool sets_colour;
 };
 
-/* `args` ends in NULL. Fails only for lack of memory and past the limits. */
+/* `args` ends in NULL. Fails only for lack of memory and over a response file. */
 bool call_parse(char *const *args, struct call *call, prof_error *err);
 void call_clear(struct call *call);
 /* The binary that a link writes; else the object of this source. */

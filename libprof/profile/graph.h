@@ -30,6 +30,12 @@ uint32_t graph_digest(const void *encoded, size_t len);
 bool graph_of_shape(const struct shape *shape, struct graph *graph);
 void graph_clear(struct graph *graph);
 
+/* The index after the last edge stands for the way from the exit back to the entry. */
+struct edge graph_edge(const struct graph *graph, size_t index);
+/* A new array with the index of each block's first edge; graph_leaves tells where they end. */
+uint32_t *graph_first_edges(const struct graph *graph);
+bool graph_leaves(const struct graph *graph, size_t index, uint32_t block);
+
 /*
  * Gives a new array: the flow along every edge, and last the flow from exit back to entry. NULL if
  * the counters do not settle it. Threads that lose counts can make a flow negative.
