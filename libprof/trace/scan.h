@@ -1,0 +1,149 @@
+/*
+ * A streaming JSON scanner. The caller pulls the values that it wants and skips the rest; all of
+ * them are checked. The common cases are inline, and strings are searched 16 bytes at a time.
+ */
+#ifndef TRACE_SCAN_H
+#define TRACE_SCAN_H
+
+#include <endian.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "trace/source.h"
+
+enum { SCAN_MAX_DEPTH = 256, SCAN_MAX_NUMBER = 400 };
+
+/* Unescaped, with no NUL after it. It lies in the window, so the next scan_* call spoils it. */
+struct scan_text {
+    const char *at;
+    size_t len;
+};
+#define scan_text_is(text, literal)                                                                \
+    ((text).len == sizeof(literal) - 1 && memcmp((text).at, literal, sizeof(literal) - 1) == 0)
+
+/* digits * 10^exponent, so that times keep every nanosecond. */
+struct scan_number {
+    uint64_t digits;
+    int exponent;
+    bool negative;
+};
+
+char scan_peek_slowly(struct source *in);
+struct scan_text scan_string_slowly(struct source *in);
+struct scan_number scan_number_slowly(struct source *in);
+bool scan_fail_expecting(struct source *in, const char *what);
+
+/* The next byte that is not white space, which stays unread; 0 at the end. */
+static inline char scan_peek(struct source *in)
+{
+    if ((unsigned char)*in->at > ' ')
+        return *in->at;
+    return scan_peek_slowly(in);
+}
+
+static inline bool scan_take(struct source *in, char wanted)
+{
+    if (*in->at != wanted && scan_peek(in) != wanted)
+        return false;
+    in->at++;
+    return true;
+}
+
+static inline bool scan_colon(struct source *in)
+{
+    return scan_take(in, ':') || scan_fail_expecting(in, "':'");
+}
+
+/* After an item of an object or array: whether another follows. If not, takes the bracket. */
+static inline bool scan_next(struct source *in, char bracket)
+{
+    if (scan_take(in, ','))
+        return true;
+    if (!scan_take(in, bracket))
+        scan_fail_expecting(in, bracket == '}' ? "',' or '}'" : "',' or ']'");
+    return false;
+}
+
+void scan_skip(struct source *in);
+
+/* Whether an object or array with items starts here. Any other value is skipped. */
+static inline bool scan_first(struct source *in, char open, char close)
+{
+    if (scan_take(in, open))
+        return !scan_take(in, close);
+    scan_skip(in);
+    return false;
+}
+
+/* The body of these loops must take one item: a value, or a key, a colon and a value. */
+#define scan_each_member(in)                                                                       \
+    for (bool more = scan_first(in, '{', '}'); more; more = scan_next(in, '}'))
+#define scan_each_element(in)                                                                      \
+    for (bool more = scan_first(in, '[', ']'); more; more = scan_next(in, ']'))
+
+/* The first quote, backslash or control character from `at` on; the window's padding has one. */
+static inline char *scan_plain_run(char *at)
+{
+    typedef unsigned char bytes __attribute__((vector_size(16)));
+    for (;; at += sizeof(bytes)) {
+        bytes chunk;
+        memcpy(&chunk, at, sizeof chunk);
+        const bytes stops = (bytes)((chunk == '"') | (chunk == '\\') | (chunk < ' '));
+#ifdef __SSE2__
+        const unsigned mask = (unsigned)_mm_movemask_epi8((__m128i)stops);
+        if (mask)
+            return at + __builtin_ctz(mask);
+#else
+        uint64_t halves[2];
+        memcpy(halves, &stops, sizeof halves);
+        if (halves[0] | halves[1])
+            return at + __builtin_ctzll(le64toh(halves[!halves[0]])) / 8 + (halves[0] ? 0 : 8);
+#endif
+    }
+}
+
+static inline struct scan_text scan_string(struct source *in)
+{
+    char *const start = in->at + 1;
+    char *const stop = *in->at == '"' ? scan_plain_run(start) : NULL;
+    if (!stop || *stop != '"')
+        return scan_string_slowly(in);
+    in->at = stop + 1;
+    return (struct scan_text){start, (size_t)(stop - start)};
+}
+
+static inline bool scan_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline bool scan_at_number(struct source *in)
+{
+    const char first = scan_peek(in);
+    return scan_is_digit(first) || first == '-';
+}
+
+static inline struct scan_number scan_number(struct source *in)
+{
+    char *at = in->at;
+    uint64_t digits = 0;
+    for (; scan_is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    if (at == in->at || at - in->at > 18 || (*at != ',' && *at != '}'))
+        return scan_number_slowly(in);
+    in->at = at;
+    return (struct scan_number){.digits = digits};
+}
+
+/* The number times 10^scale, rounded; INT64_MAX or -INT64_MAX if it does not fit. */
+int64_t scan_number_scaled(struct scan_number number, int scale);
+double scan_number_value(struct scan_number number);
+
+/* Takes a key and its colon; gives its index in a NULL-terminated list, or -1. */
+int scan_key(struct source *in, const char *const *keys);
+/* The same for one key; the value of any other is skipped. */
+bool scan_key_or_skip(struct source *in, const char *key);
+
+#endif
