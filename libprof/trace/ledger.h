@@ -1,0 +1,67 @@
+/* Named rows of figures, summed over a build. A row may belong to another, one level deep. */
+#ifndef TRACE_LEDGER_H
+#define TRACE_LEDGER_H
+
+#include <stdio.h>
+
+#include "base/buf.h"
+#include "trace/keys.h"
+
+/* A ledger keeps only as many of these as it needs, from the first on. Times are nanoseconds. */
+enum figure {
+    FIGURE_CALLS,
+    FIGURE_ELAPSED, /* a call inside another call of the same row adds nothing */
+    FIGURE_SELF,
+    FIGURE_OPEN_UNTIL, /* the serial number of the first span after the latest outermost call */
+    FIGURE_ALLOC,
+    FIGURE_TOTAL, /* of every call */
+    FIGURE_FRONTEND,
+    FIGURE_BACKEND,
+    FIGURE_CPU,
+    FIGURE_PEAK,
+    FIGURE_COUNT,
+};
+
+#define LEDGER_NONE KEYS_NONE
+
+struct ledger_row {
+    uint64_t name_at;
+    uint32_t name_len, parent;
+    uint64_t figures[];
+};
+
+/* Start with {.width = the number of figures}. Failure is sticky. */
+struct ledger {
+    size_t width;
+    struct keys keys;
+    struct buf rows;
+    /* A large build has more names than is fit to hold, so the older ones wait in a file. */
+    struct buf names;
+    FILE *spill;
+    uint64_t spilled;
+    bool cannot_spill, failed;
+};
+
+static inline size_t ledger_len(const struct ledger *ledger)
+{
+    return ledger->keys.hashes.len;
+}
+
+static inline size_t ledger_row_size(const struct ledger *ledger)
+{
+    return sizeof(struct ledger_row) + ledger->width * sizeof(uint64_t);
+}
+
+/* Valid until the next row is added. */
+static inline struct ledger_row *ledger_row(const struct ledger *ledger, uint32_t row)
+{
+    return (struct ledger_row *)(ledger->rows.data + row * ledger_row_size(ledger));
+}
+
+/* For a key that is not there yet. LEDGER_NONE on failure. */
+uint32_t ledger_add(struct ledger *ledger, uint64_t key, uint32_t parent, const char *name);
+/* Held in `scratch`, which fails if the name cannot be had. */
+const char *ledger_name(const struct ledger *ledger, uint32_t row, struct buf *scratch);
+void ledger_free(struct ledger *ledger);
+
+#endif

@@ -1,0 +1,118 @@
+#include "trace/merge.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "report/demangle.h"
+#include "trace/layout.h"
+#include "trace/write.h"
+
+struct merge {
+    const struct trace_inputs *inputs;
+    double shortest_us;
+    struct merge_result *result;
+    struct layout layout;
+    pthread_mutex_t lock;
+    struct trace_writer *writer;
+    struct buf scratch;
+};
+
+static struct trace_thread lane_thread(uint32_t lane)
+{
+    return (struct trace_thread){.pid = 1, .tid = lane + 1};
+}
+
+static bool place_trace(void *context, size_t input, struct attributed *attributed, prof_error *err)
+{
+    struct merge *merge = context;
+    pthread_mutex_lock(&merge->lock);
+    const bool ok = layout_add(&merge->layout, input, &attributed->trace);
+    pthread_mutex_unlock(&merge->lock);
+    return ok || fail_memory(err);
+}
+
+static void inherit(struct trace *trace, struct trace_span *span, const char *key, const char *text)
+{
+    if (*text && !trace_arg(trace, span, trace_find(trace, key)))
+        trace_set_text(trace, span, key, text);
+}
+
+static void write_span(struct merge *merge, struct attributed *attributed, size_t i, uint32_t lane,
+                       int64_t shift)
+{
+    struct trace *trace = &attributed->trace;
+    const struct span_facts *facts = &attributed->facts.at[i];
+    struct trace_span span = trace->spans.at[i];
+    const size_t args_before = trace->args.len;
+    inherit(trace, &span, "file", trace_text(trace, facts->file));
+    inherit(trace, &span, "module", trace_text(trace, facts->module));
+    inherit(trace, &span, "function",
+            demangle(trace_text(trace, facts->function), &merge->scratch));
+    trace_writer_add(merge->writer, trace, &span, lane_thread(lane), shift);
+    trace->args.len = args_before;
+}
+
+static bool write_trace(void *context, size_t input, struct attributed *attributed, prof_error *err)
+{
+    struct merge *merge = context;
+    const struct trace *trace = &attributed->trace;
+    for (size_t i = 0; i < trace->spans.len;) {
+        const struct trace_span *span = &trace->spans.at[i];
+        uint32_t lane;
+        if (!layout_lane(&merge->layout, input, span->thread, &lane))
+            return fail(err, "%s: changed while it was read", merge->inputs->files.at[input].path);
+        if ((double)span->duration < merge->shortest_us * NS_PER_US) {
+            merge->result->too_short += attributed->facts.at[i].after - i;
+            i = attributed->facts.at[i].after;
+        } else {
+            write_span(merge, attributed, i++, lane, merge->layout.inputs.at[input].shift);
+            merge->result->spans++;
+        }
+    }
+    return trace_check(trace, err);
+}
+
+/* The result of an earlier merge, in a folder that is merged again, is no input. */
+static bool check_inputs(struct trace_inputs *inputs, const char *path, prof_error *err)
+{
+    struct stat output, info;
+    const bool replaces = stat(path, &output) == 0;
+    vec_each (input, &inputs->files) {
+        if (stat(input->path, &info) != 0)
+            continue;
+        if (!S_ISREG(info.st_mode))
+            return fail(err, "%s: not a regular file, so it cannot be read twice", input->path);
+        input->skipped = input->in_folder && replaces && info.st_dev == output.st_dev &&
+                         info.st_ino == output.st_ino;
+    }
+    return true;
+}
+
+static bool write_lanes(struct merge *merge, const char *path, prof_error *err)
+{
+    merge->writer = trace_writer_open(path, merge->layout.epoch_us, err);
+    if (!merge->writer)
+        return false;
+    for (uint32_t lane = 0; lane < merge->layout.lane_count; lane++) {
+        char name[32];
+        snprintf(name, sizeof name, "lane %u", lane + 1);
+        trace_writer_name_thread(merge->writer, lane_thread(lane), name);
+    }
+    const bool ok = trace_inputs_reread(merge->inputs, write_trace, merge, err);
+    return trace_writer_close(merge->writer, ok, err);
+}
+
+bool trace_merge(struct trace_inputs *inputs, const char *path, double shortest_us,
+                 struct merge_result *result, const struct warner *warner, prof_error *err)
+{
+    *result = (struct merge_result){0};
+    struct merge merge = {inputs, shortest_us, result, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const bool ok = check_inputs(inputs, path, err) &&
+                    trace_inputs_read(inputs, place_trace, &merge, warner, err) &&
+                    (layout_finish(&merge.layout) || fail_memory(err)) &&
+                    write_lanes(&merge, path, err);
+    result->lanes = merge.layout.lane_count;
+    layout_free(&merge.layout);
+    buf_free(&merge.scratch);
+    return ok;
+}

@@ -1,0 +1,192 @@
+#include "trace/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/escape.h"
+#include "report/page.h"
+#include "trace/sections.h"
+#include "trace/timeline.h"
+
+static const struct section_limits page_limits = {.rows = 500, .children = 10, .name_len = 600};
+
+static double wall_us(const struct trace_summary *summary)
+{
+    return (double)(summary->layout.end - summary->layout.start) / NS_PER_US;
+}
+
+static double busy_us(const struct trace_summary *summary)
+{
+    return (double)summary->busy / NS_PER_US;
+}
+
+/* Over the time in which anything ran, so that a pause between two builds does not count. */
+static double average_jobs(const struct trace_summary *summary)
+{
+    const double active_us = wall_us(summary) - (double)summary->layout.time_at.at[0] / NS_PER_US;
+    return active_us > 0 ? busy_us(summary) / active_us : 0;
+}
+
+static size_t peak_jobs(const struct trace_summary *summary)
+{
+    return summary->layout.time_at.len - 1;
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Sentences, between `separator`s. */
+static void describe(const struct trace_summary *summary, const char *separator, struct buf *out)
+{
+    buf_printf(out, "%s of work in %s, from %zu trace%s with %" PRIu64 " span%s.",
+               table_format(TABLE_MICROSECONDS, busy_us(summary)).s,
+               table_format(TABLE_MICROSECONDS, wall_us(summary)).s, summary->traces,
+               plural(summary->traces), summary->spans, plural(summary->spans));
+    buf_printf(out, "%sJobs at once: %.2f on average, %zu at most.", separator,
+               average_jobs(summary), peak_jobs(summary));
+    if (summary->damaged)
+        buf_printf(out, "%sDamaged traces left out: %zu.", separator, summary->damaged);
+    if (summary->layout.unclocked && summary->traces > 1)
+        buf_printf(out, "%sTraces with no clock, laid end to end after the others: %zu.", separator,
+                   summary->layout.unclocked);
+    if (summary->is_approximate)
+        buf_printf(out, "%sSome times are approximate: their compiler gives no exact ones.",
+                   separator);
+}
+
+/* Where the tables of a report go. */
+typedef bool table_sink(void *context, const char *key, const char *title,
+                        const struct table *table);
+
+static bool write_tables(const struct trace_summary *summary, struct section_limits limits,
+                         table_sink *write, void *context)
+{
+    bool ok = true;
+    for (const struct section *section = trace_sections; ok && section->key; section++) {
+        struct table table = section_table(summary, section, limits);
+        ok = !table.failed && write(context, section->key, section->title, &table);
+        table_free(&table);
+    }
+    struct table table = parallelism_table(summary);
+    ok = ok && !table.failed && write(context, "parallelism", "Parallelism", &table);
+    table_free(&table);
+    return ok;
+}
+
+static bool write_text_table(void *out, const char *key, const char *title,
+                             const struct table *table)
+{
+    (void)key;
+    if (!table->depths.len)
+        return true;
+    fprintf(out, "\n%s\n", title);
+    return table_write(table, out);
+}
+
+bool trace_report_text(const struct trace_summary *summary, size_t top, FILE *out, prof_error *err)
+{
+    struct buf text = {0};
+    describe(summary, "\n", &text);
+    fprintf(out, "%s\n", buf_str(&text));
+    const struct section_limits limits = {
+        .rows = top, .children = top < 3 ? 1 : top / 3, .name_len = SECTION_TEXT_NAME_LEN};
+    const bool ok = !text.failed && write_tables(summary, limits, write_text_table, out);
+    buf_free(&text);
+    return ok || fail_memory(err);
+}
+
+static bool write_json_table(void *json, const char *key, const char *title,
+                             const struct table *table)
+{
+    (void)title;
+    return table_write_json(table, json, key);
+}
+
+bool trace_report_json(const struct trace_summary *summary, FILE *out, prof_error *err)
+{
+    struct json json = {.out = out};
+    json_object(&json, NULL);
+    json_u64(&json, "traces", summary->traces);
+    json_u64(&json, "damaged", summary->damaged);
+    json_u64(&json, "spans", summary->spans);
+    json_double(&json, "wall_us", wall_us(summary));
+    json_double(&json, "busy_us", busy_us(summary));
+    json_double(&json, "average_jobs", average_jobs(summary));
+    json_u64(&json, "peak_jobs", peak_jobs(summary));
+    json_bool(&json, "approximate", summary->is_approximate);
+    const bool ok = write_tables(summary, SECTION_NO_LIMITS, write_json_table, &json);
+    json_end_object(&json);
+    return ok || fail_memory(err);
+}
+
+static const char *const csv_keys[] = {
+    "calls",       "total_us",    "elapsed_us", "self_us", "share",      "average_us",
+    "alloc_bytes", "frontend_us", "backend_us", "cpu_us",  "peak_bytes", "jobs",
+};
+
+static void write_csv_figure(FILE *out, const struct table *table, size_t row, const char *key)
+{
+    putc(',', out);
+    for (size_t column = 0; column < table_width(table); column++)
+        if (str_eq(table->columns[column].key, key) && !isnan(table_number_at(table, row, column)))
+            fprintf(out, "%.15g", table_number_at(table, row, column));
+}
+
+static bool write_csv_table(void *out, const char *key, const char *title,
+                            const struct table *table)
+{
+    (void)title;
+    const size_t names = table_indented_column(table);
+    const char *parent = "";
+    for (size_t row = 0; row < table->depths.len; row++) {
+        const char *name =
+            table->columns[names].kind == TABLE_TEXT ? table_text_at(table, row, names) : "";
+        fprintf(out, "%s,", key);
+        if (table->depths.at[row])
+            escape_csv(out, parent);
+        else
+            parent = name;
+        putc(',', out);
+        escape_csv(out, name);
+        for (size_t i = 0; i < COUNT_OF(csv_keys); i++)
+            write_csv_figure(out, table, row, csv_keys[i]);
+        putc('\n', out);
+    }
+    return true;
+}
+
+bool trace_report_csv(const struct trace_summary *summary, FILE *out, prof_error *err)
+{
+    fputs("section,parent,name", out);
+    for (size_t i = 0; i < COUNT_OF(csv_keys); i++)
+        fprintf(out, ",%s", csv_keys[i]);
+    putc('\n', out);
+    return write_tables(summary, SECTION_NO_LIMITS, write_csv_table, out) || fail_memory(err);
+}
+
+static bool write_page_table(void *page, const char *key, const char *title,
+                             const struct table *table)
+{
+    if (table->depths.len) {
+        page_heading(page, title);
+        page_table(page, key, table);
+    }
+    return true;
+}
+
+bool trace_report_html(const struct trace_summary *summary, const char *title, const char *path,
+                       prof_error *err)
+{
+    struct page *page = page_begin(title, err);
+    if (!page)
+        return false;
+    struct buf text = {0};
+    describe(summary, " ", &text);
+    page_text(page, "%s", buf_str(&text));
+    const bool ok = !text.failed && timeline_write(summary->timeline, &summary->layout, page) &&
+                    write_tables(summary, page_limits, write_page_table, page);
+    buf_free(&text);
+    return page_finish(page, path, err) && (ok || fail_memory(err));
+}

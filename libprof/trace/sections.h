@@ -1,0 +1,38 @@
+/* The tables that a report is made of, whatever form it takes. */
+#ifndef TRACE_SECTIONS_H
+#define TRACE_SECTIONS_H
+
+#include "report/table.h"
+#include "trace/summary.h"
+
+struct section {
+    const char *key, *title;
+    enum summary_ledger ledger;
+    bool lists_children; /* its rows are the ledger's second level */
+    enum figure order;   /* also what a share is of, and what a diff compares */
+    enum figure sum;     /* what an average is of */
+    const struct table_column *columns;
+};
+
+/* Ends with a zeroed one. */
+extern const struct section trace_sections[];
+
+/* The longest name that a terminal is shown whole. */
+enum { SECTION_TEXT_NAME_LEN = 160 };
+
+struct section_limits {
+    size_t rows, children, name_len;
+};
+#define SECTION_NO_LIMITS ((struct section_limits){SIZE_MAX, SIZE_MAX, SIZE_MAX})
+
+bool section_lists(const struct section *section, const struct ledger_row *row);
+/* Adds a row's demangled name as the table's next cell. */
+void section_add_name(struct table *table, const struct ledger *ledger, uint32_t row,
+                      size_t most_len);
+/* The slowest rows first. Free the result. */
+struct table section_table(const struct trace_summary *summary, const struct section *section,
+                           struct section_limits limits);
+/* How long each number of jobs ran at once. */
+struct table parallelism_table(const struct trace_summary *summary);
+
+#endif

@@ -1,0 +1,318 @@
+#include "trace/tally.h"
+
+#include <string.h>
+
+#include "base/strv.h"
+
+/* A longer include chain is known by its last headers. */
+enum { MAX_CHAIN = 16 };
+
+struct tally {
+    struct ledger *ledger;
+    const struct trace *trace;
+    const struct trace_span *spans;
+    const struct span_facts *facts;
+    uint32_t count;
+    uint64_t serial;
+    enum trace_subject subject;
+    struct buf name;
+};
+
+/* The row with this text below `parent`, which is added if it is new; LEDGER_NONE on failure. */
+static inline uint32_t row_for(struct tally *tally, uint32_t parent, trace_str name)
+{
+    struct ledger *ledger = tally->ledger;
+    uint64_t key = trace_text_hash(tally->trace, name);
+    if (parent != LEDGER_NONE)
+        key = keys_pair(ledger->keys.hashes.at[parent] + 1, key);
+    const uint32_t row = keys_find(&ledger->keys, key);
+    return row != LEDGER_NONE ? row
+                              : ledger_add(ledger, key, parent, trace_text(tally->trace, name));
+}
+
+static inline void add(struct tally *tally, uint32_t row, enum figure figure, uint64_t amount)
+{
+    if (row != LEDGER_NONE && figure < tally->ledger->width)
+        ledger_row(tally->ledger, row)->figures[figure] += amount;
+}
+
+/* Counts span `i` as a call of the row, but for its self time. */
+static inline void add_call(struct tally *tally, uint32_t row, uint32_t i)
+{
+    if (row == LEDGER_NONE)
+        return;
+    uint64_t *figures = ledger_row(tally->ledger, row)->figures;
+    const uint64_t duration = (uint64_t)tally->spans[i].duration;
+    figures[FIGURE_CALLS]++;
+    add(tally, row, FIGURE_TOTAL, duration);
+    if (tally->serial + i < figures[FIGURE_OPEN_UNTIL])
+        return;
+    figures[FIGURE_OPEN_UNTIL] = tally->serial + tally->facts[i].after;
+    figures[FIGURE_ELAPSED] += duration;
+    add(tally, row, FIGURE_ALLOC, tally->facts[i].alloc);
+}
+
+static inline void add_span(struct tally *tally, uint32_t row, uint32_t i)
+{
+    add_call(tally, row, i);
+    add(tally, row, FIGURE_SELF, (uint64_t)tally->facts[i].self);
+}
+
+static void tally_phases(struct tally *tally)
+{
+    for (uint32_t i = 0; i < tally->count; i++) {
+        const struct span_facts *facts = &tally->facts[i];
+        trace_str subject = facts->file;
+        if (tally->subject == SUBJECT_FUNCTION && facts->function)
+            subject = facts->function;
+        else if (tally->subject != SUBJECT_FILE && facts->module)
+            subject = facts->module;
+        const uint32_t phase = row_for(tally, LEDGER_NONE, tally->spans[i].name);
+        add_span(tally, phase, i);
+        add_span(tally, row_for(tally, phase, subject), i);
+    }
+}
+
+typedef trace_str owner_of(const struct span_facts *facts);
+
+/* An owner gets the self time of every span that is for it, and a call where it takes over. */
+static inline void tally_owners(struct tally *tally, owner_of *owner)
+{
+    trace_str last = 0;
+    uint32_t row = LEDGER_NONE;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        const struct span_facts *facts = &tally->facts[i];
+        const trace_str name = owner(facts);
+        if (!name || facts->role == ROLE_TIMER)
+            continue;
+        if (name != last)
+            row = row_for(tally, LEDGER_NONE, last = name);
+        const uint32_t parent = tally->spans[i].parent;
+        if (parent == TRACE_NO_SPAN || owner(&tally->facts[parent]) != name)
+            add_call(tally, row, i);
+        add(tally, row, FIGURE_SELF, (uint64_t)facts->self);
+        if (facts->side != SIDE_NEITHER)
+            add(tally, row, facts->side == SIDE_FRONTEND ? FIGURE_FRONTEND : FIGURE_BACKEND,
+                (uint64_t)facts->self);
+    }
+}
+
+static trace_str file_of(const struct span_facts *facts)
+{
+    return facts->file;
+}
+
+static trace_str module_of(const struct span_facts *facts)
+{
+    return facts->module;
+}
+
+static trace_str function_of(const struct span_facts *facts)
+{
+    return facts->function_is_parsed ? 0 : facts->function;
+}
+
+static trace_str parsed_function_of(const struct span_facts *facts)
+{
+    return facts->function_is_parsed ? facts->function : 0;
+}
+
+static uint64_t number_arg(const struct tally *tally, uint32_t i, trace_str key)
+{
+    const struct trace_arg *arg = trace_arg(tally->trace, &tally->spans[i], key);
+    return arg && arg->number > 0 && arg->number < 1e15 ? (uint64_t)arg->number : 0;
+}
+
+static void tally_files(struct tally *tally)
+{
+    tally_owners(tally, file_of);
+    const trace_str cpu = trace_find(tally->trace, "cpu_us");
+    const trace_str peak = trace_find(tally->trace, "peak_kb");
+    for (uint32_t i = 0; (cpu || peak) && i < tally->count; i = tally->facts[i].after) {
+        const uint32_t row = row_for(tally, LEDGER_NONE, tally->facts[i].file);
+        if (row == LEDGER_NONE)
+            return;
+        uint64_t *figures = ledger_row(tally->ledger, row)->figures;
+        figures[FIGURE_CPU] += number_arg(tally, i, cpu) * NS_PER_US;
+        if (number_arg(tally, i, peak) * 1024 > figures[FIGURE_PEAK])
+            figures[FIGURE_PEAK] = number_arg(tally, i, peak) * 1024;
+    }
+}
+
+static void tally_modules(struct tally *tally)
+{
+    if (trace_find(tally->trace, "module"))
+        tally_owners(tally, module_of);
+}
+
+static void tally_functions(struct tally *tally)
+{
+    tally_owners(tally, function_of);
+    for (uint32_t i = 0; i < tally->count; i++) {
+        if (tally->facts[i].role != ROLE_LIBRARY_INFERENCE)
+            continue;
+        const uint32_t cause = row_for(tally, LEDGER_NONE, tally->facts[i].function);
+        add_span(tally, row_for(tally, cause, tally->spans[i].detail), i);
+    }
+}
+
+static void tally_parsed_functions(struct tally *tally)
+{
+    tally_owners(tally, parsed_function_of);
+}
+
+/* The headers that lead to span `i`; for one that a source includes itself, that source. */
+static uint32_t chain_row(struct tally *tally, uint32_t header, uint32_t i)
+{
+    if (tally->facts[i].includer == TRACE_NO_SPAN)
+        return row_for(tally, header, tally->facts[i].file);
+    trace_str chain[MAX_CHAIN];
+    size_t len = 0;
+    uint64_t key = tally->ledger->keys.hashes.at[header];
+    while ((i = tally->facts[i].includer) != TRACE_NO_SPAN && len < MAX_CHAIN) {
+        chain[len++] = tally->spans[i].detail;
+        key = keys_pair(key, trace_text_hash(tally->trace, tally->spans[i].detail));
+    }
+    const uint32_t row = keys_find(&tally->ledger->keys, key);
+    if (row != LEDGER_NONE)
+        return row;
+    buf_clear(&tally->name);
+    while (len--) {
+        buf_add_str(&tally->name, trace_text(tally->trace, chain[len]));
+        buf_add_str(&tally->name, len ? " > " : "");
+    }
+    return ledger_add(tally->ledger, key, header, buf_str(&tally->name));
+}
+
+static void tally_headers(struct tally *tally)
+{
+    for (uint32_t i = 0; i < tally->count; i++) {
+        if (tally->facts[i].role != ROLE_HEADER)
+            continue;
+        const uint32_t header = row_for(tally, LEDGER_NONE, tally->spans[i].detail);
+        if (header == LEDGER_NONE)
+            return;
+        add_span(tally, header, i);
+        add_span(tally, chain_row(tally, header, i), i);
+    }
+}
+
+/* The length of the "<<" of "operator<<" and the like at `at`, or 0. */
+static size_t operator_symbol(const char *name, const char *at)
+{
+    static const char *const symbols[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
+                                          "<=",  ">=",  "->",  "<",   ">"};
+    const size_t word = strlen("operator");
+    if ((size_t)(at - name) < word || memcmp(at - word, "operator", word) != 0)
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+        const size_t len = strlen(symbols[i]);
+        /* "operator<<int>" is operator< with an argument. */
+        if (str_starts(at, symbols[i]) && (!str_eq(symbols[i], "<<") || strchr("<(,> ", at[len])))
+            return len;
+    }
+    return 0;
+}
+
+void template_family(const char *name, struct buf *out)
+{
+    size_t depth = 0;
+    for (const char *at = name; *at;) {
+        size_t len = strcspn(at, "<>-");
+        if (!len)
+            len = operator_symbol(name, at);
+        if (!len && *at == '<') {
+            buf_add_str(out, depth++ ? "" : "<$>");
+            at++;
+        } else if (!len && *at == '>' && depth) {
+            depth--;
+            at++;
+        } else {
+            len = len ? len : 1 + (size_t)str_starts(at, "->");
+            buf_add(out, at, depth ? 0 : len);
+            at += len;
+        }
+    }
+}
+
+/* A template's key is its own hash, so its family is worked out only the first time. */
+static uint32_t template_row(struct tally *tally, trace_str template)
+{
+    struct ledger *ledger = tally->ledger;
+    const uint64_t key = trace_text_hash(tally->trace, template);
+    const uint32_t row = keys_find(&ledger->keys, key);
+    if (row != LEDGER_NONE)
+        return row;
+    const char *name = trace_text(tally->trace, template);
+    buf_clear(&tally->name);
+    template_family(name, &tally->name);
+    const uint64_t family_key = ~hash_str(buf_str(&tally->name));
+    uint32_t family = keys_find(&ledger->keys, family_key);
+    if (family == LEDGER_NONE)
+        family = ledger_add(ledger, family_key, LEDGER_NONE, buf_str(&tally->name));
+    return ledger_add(ledger, key, family, name);
+}
+
+static void tally_families(struct tally *tally)
+{
+    for (uint32_t i = 0; i < tally->count; i++) {
+        if (tally->facts[i].role != ROLE_TEMPLATE)
+            continue;
+        const uint32_t template = template_row(tally, tally->spans[i].detail);
+        if (template == LEDGER_NONE)
+            return;
+        add_span(tally, template, i);
+        add_span(tally, ledger_row(tally->ledger, template)->parent, i);
+    }
+}
+
+static void tally_passes(struct tally *tally)
+{
+    for (uint32_t i = 0; i < tally->count; i++) {
+        const struct trace_span *span = &tally->spans[i];
+        if (tally->facts[i].role == ROLE_PASS) {
+            add_span(tally, row_for(tally, LEDGER_NONE, span->detail), i);
+        } else if (tally->facts[i].role == ROLE_TIMER && !span->detail) {
+            const uint32_t row = row_for(tally, LEDGER_NONE, span->name);
+            add_call(tally, row, i);
+            add(tally, row, FIGURE_SELF, (uint64_t)span->duration);
+        }
+    }
+}
+
+static const struct {
+    void (*run)(struct tally *tally);
+    enum figure last_figure;
+} tallies[LEDGER_COUNT] = {
+    [LEDGER_PHASES] = {tally_phases, FIGURE_TOTAL},
+    [LEDGER_FILES] = {tally_files, FIGURE_PEAK},
+    [LEDGER_MODULES] = {tally_modules, FIGURE_BACKEND},
+    [LEDGER_FUNCTIONS] = {tally_functions, FIGURE_ALLOC},
+    [LEDGER_PARSED_FUNCTIONS] = {tally_parsed_functions, FIGURE_ALLOC},
+    [LEDGER_HEADERS] = {tally_headers, FIGURE_ALLOC},
+    [LEDGER_FAMILIES] = {tally_families, FIGURE_OPEN_UNTIL},
+    [LEDGER_PASSES] = {tally_passes, FIGURE_ALLOC},
+};
+
+size_t tally_width(enum summary_ledger kind)
+{
+    return tallies[kind].last_figure + 1;
+}
+
+bool tally_trace(struct trace_summary *summary, enum summary_ledger kind,
+                 const struct attributed *attributed, uint64_t serial)
+{
+    struct tally tally = {
+        .ledger = &summary->ledgers[kind],
+        .trace = &attributed->trace,
+        .spans = attributed->trace.spans.at,
+        .facts = attributed->facts.at,
+        .count = (uint32_t)attributed->trace.spans.len,
+        .serial = serial,
+        .subject = summary->subject,
+    };
+    tallies[kind].run(&tally);
+    const bool ok = !tally.name.failed && !tally.ledger->failed;
+    buf_free(&tally.name);
+    return ok;
+}
