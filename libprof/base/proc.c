@@ -86,6 +86,8 @@ static int start(const struct proc *proc, const int pipes[2], pid_t *pid)
         else if (fd == 1 && proc->out_to_stderr)
             failed |= posix_spawn_file_actions_adddup2(&actions, 2, 1);
     }
+    if (proc->errors_to_out)
+        failed |= posix_spawn_file_actions_adddup2(&actions, 1, 2);
     const char *program = proc->program ? proc->program : proc->argv[0];
     char *const *environment = proc->env ? env.at : environ;
     const int cause =
@@ -103,8 +105,6 @@ static void attend(const struct proc *proc, const int pipes[2], pid_t pid)
     struct pollfd fds[3] = {{pipes[0], POLLIN, 0}, {pipes[1], POLLIN, 0}, {child, POLLIN, 0}};
     while (fds[0].fd >= 0 || fds[1].fd >= 0 || fds[2].fd >= 0) {
         const int ready = poll(fds, 3, proc->tick ? TICK_MS : -1);
-        if (proc->tick)
-            proc->tick(proc->context);
         for (size_t i = 0; ready > 0 && i < 3; i++) {
             if (!fds[i].revents)
                 continue;
@@ -115,6 +115,8 @@ static void attend(const struct proc *proc, const int pipes[2], pid_t pid)
             else if (got == 0 || errno != EINTR)
                 fds[i].fd = -1;
         }
+        if (proc->tick)
+            proc->tick(proc->context);
     }
     if (child >= 0)
         close(child);

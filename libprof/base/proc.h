@@ -13,7 +13,8 @@ struct proc {
     struct buf *out, *errors;    /* collect standard output, standard error */
     bool quiet;                  /* no input, and what is not collected is discarded */
     bool out_to_stderr;          /* keeps our own standard output for results */
-    void (*tick)(void *context); /* called a few times a second while waiting */
+    bool errors_to_out;          /* as 2>&1 */
+    void (*tick)(void *context); /* called after collecting output, and a few times a second */
     void *context;
 };
 
