@@ -1,69 +1,77 @@
 #include "trace/record/record.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <zlib.h>
+#include "trace/record/probe.h"
+#include "trace/record/tools.h"
 
-#include "base/strv.h"
-#include "report/json.h"
+/* With these a driver compiles nothing, shows its command lines, or cannot take more flags. */
+#define NO_DETAIL_FLAGS                                                                            \
+    "-E -M -MM -fsyntax-only -v -### --verbose --version --help* -wrapper -- - -ftime-report*"
 
-static void file_span(const char *dir, const char *name, const char *detail,
-                      const struct proc_result *result)
+static const struct tool {
+    const char *names;
+    bool (*record)(struct recording *, const struct proc *, prof_error *);
+} tools[] = {
+    {"ghc ghc-[0-9]*", record_ghc},
+    {"julia julia-[0-9]*", record_julia},
+    {"opt opt-[0-9]* llc llc-[0-9]*", record_opt_or_llc},
+    {"ld.lld ld.lld-[0-9]*", record_lld},
+};
+
+static bool record_compiler(struct recording *rec, const struct trace_call *call,
+                            const struct proc *proc, prof_error *err)
 {
-    char *text = NULL;
-    size_t len = 0;
-    struct json json = {.out = open_memstream(&text, &len)};
-    if (!json.out)
-        return;
-    json_object(&json, NULL);
-    json_array(&json, "traceEvents");
-    json_object(&json, NULL);
-    json_str(&json, "ph", "X");
-    json_i64(&json, "pid", result->pid);
-    json_i64(&json, "tid", result->pid);
-    json_u64(&json, "ts", 0);
-    json_u64(&json, "dur", result->wall_us);
-    json_str(&json, "name", name);
-    json_object(&json, "args");
-    json_str(&json, "detail", detail);
-    json_u64(&json, "cpu_us", result->cpu_us);
-    json_u64(&json, "peak_kb", result->peak_kb);
-    json_end_object(&json);
-    json_end_object(&json);
-    json_end_array(&json);
-    json_u64(&json, "beginningOfTime", result->start_us);
-    json_end_object(&json);
-    const struct path path =
-        path_of("%s/%" PRIu64 "-%d.json.gz", dir, result->start_us, result->pid);
-    gzFile file = fclose(json.out) == 0 ? gzopen(path.s, "wb1e") : NULL;
-    if (file) {
-        gzfwrite(text, 1, len, file);
-        gzclose(file);
-    }
-    free(text);
+    if (rec->build->level < TRACE_DETAIL || call->kind == TRACE_OTHER ||
+        (call->cached && !call->links) || args_match(call->args, NO_DETAIL_FLAGS))
+        return recording_run(rec, proc, FLAGS_AT_END, err);
+    return (call->kind == TRACE_GCC ? record_gcc : record_clang)(rec, call, proc, err);
+}
+
+static const char *subject_of(const struct trace_call *call)
+{
+    char *const *sources = call->sources;
+    if (call->compiles && sources && sources[0] && (!sources[1] || !call->links))
+        return sources[0];
+    return call->output ? call->output : "a.out";
 }
 
 bool trace_run(const struct trace_build *build, const struct trace_call *call,
                const struct proc *proc, struct proc_result *result, prof_error *err)
 {
-    if (!proc_run(proc, result, err))
-        return false;
-    const char *source = call->sources ? call->sources[0] : NULL;
-    const char *output = call->output ? call->output : "a.out";
-    if (build->level != TRACE_OFF)
-        file_span(build->dir, source ? "Compile" : "Link", source ? source : output, result);
-    return true;
+    struct recording rec;
+    if ((!call->compiles && !call->links) || !recording_begin(&rec, build))
+        return proc_run(proc, result, err);
+    const bool ok = record_compiler(&rec, call, proc, err);
+    if (ok)
+        recording_add_call(&rec, call->compiles ? "Compile" : "Link", call->tool, subject_of(call));
+    *result = rec.result;
+    recording_end(&rec);
+    return ok;
+}
+
+static const struct tool *find_tool(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (str_matches(path_base(name), tools[i].names))
+            return &tools[i];
+    return NULL;
 }
 
 bool trace_wraps_tool(const char *name)
 {
-    return str_matches(name, "ghc ghc-[0-9]* julia julia-[0-9]* opt opt-[0-9]* llc llc-[0-9]* "
-                             "ld.lld ld.lld-[0-9]*");
+    return find_tool(name) != NULL;
 }
 
 bool trace_run_tool(const struct trace_build *build, const char *program, char *const *argv,
                     struct proc_result *result, prof_error *err)
 {
-    const struct trace_call call = {.tool = program, .args = argv + 1, .output = argv[0]};
-    return trace_run(build, &call, &(struct proc){.argv = argv, .program = program}, result, err);
+    const struct proc proc = {.argv = argv, .program = program};
+    const struct tool *tool = find_tool(argv[0]);
+    struct recording rec;
+    if (!tool || !argv[1] || str_matches(argv[1], "--version -version --help -help") ||
+        !recording_begin(&rec, build))
+        return proc_run(&proc, result, err);
+    const bool ok = tool->record(&rec, &proc, err);
+    *result = rec.result;
+    recording_end(&rec);
+    return ok;
 }

@@ -26,6 +26,7 @@ struct trace_build {
     const char *dir;       /* the scratch folder for traces: absolute, existing and writable */
     const char *cache_dir; /* a lasting folder for GCC plugins, made on demand; may be "" */
     enum trace_level level;
+    const char *root; /* files below this folder are named relative to it; may be NULL */
 };
 
 enum trace_compiler { TRACE_OTHER, TRACE_GCC, TRACE_CLANG };

@@ -1,0 +1,279 @@
+/*
+ * GHC names the module of each phase up to code generation. It does not say for which module it
+ * runs a tool, nor on which thread anything happens, so with -j that has to be worked out.
+ */
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "trace/record/ghc.h"
+
+/* The phases that take a module from generated code to an object file. */
+#define LATE_PHASES "systool:opt systool:llc systool:as systool:merge* LLVM?Mangler"
+
+enum { CLOCK_SLACK_NS = NS_PER_MS };
+
+/* Module names in symbols: Data.Map' is DataziMapzq. */
+static void add_z_decoded(struct buf *out, const char *at, const char *end)
+{
+    static const char codes[] = "iuq", meanings[] = "._'";
+    for (; at < end; at++) {
+        const char *code = NULL;
+        if ((*at == 'z' || *at == 'Z') && at + 1 < end)
+            code = strchr(codes, *++at);
+        buf_add(out, code ? meanings + (code - codes) : at, 1);
+    }
+}
+
+/* Every module defines a closure that describes it: @[PACKAGE_]MODULE_zdtrModule_closure$def. */
+static void find_module_in_ir(const char *path, struct buf *module)
+{
+    static const char mark[] = "_zdtrModule_closure$def = ";
+    struct mapping ir;
+    if (!fs_map(path, &ir, NULL))
+        return;
+    const char *const text = (const char *)ir.data;
+    const char *const end = ir.len ? memmem(text, ir.len, mark, strlen(mark)) : NULL;
+    const char *start = end;
+    while (start && start > text && isalnum((unsigned char)start[-1]))
+        start--;
+    if (start)
+        add_z_decoded(module, start, end);
+    fs_unmap(&ir);
+}
+
+static struct path note_about(const struct recording *rec, const char *file)
+{
+    return path_of("%s/module-%016" PRIx64, rec->parent, hash_str(file));
+}
+
+void ghc_name_module(struct recording *rec, struct trace_span *span, const char *input,
+                     const char *output)
+{
+    /* opt reads text, and leaves a note for the llc that reads its bitcode. */
+    struct buf module = {0};
+    if (!fs_read(note_about(rec, input).s, PATH_MAX, &module, NULL))
+        find_module_in_ir(input, &module);
+    if (module.len) {
+        trace_set_text(&rec->trace, span, "module", module.data);
+        fs_write(note_about(rec, output).s, &module, 0, NULL);
+    }
+    buf_free(&module);
+}
+
+struct module {
+    trace_str name;
+    int64_t start, end;
+    uint64_t alloc;
+    uint32_t thread;
+};
+
+/* One of GHC's own spans. The spans of the tool that it ran, if any, follow it wherever it goes. */
+struct phase {
+    size_t span, first_guest, guest_count;
+    int64_t start, end;
+    trace_str module;
+};
+
+struct layout {
+    struct trace *trace;
+    trace_str module_key;
+    VEC(struct phase) phases;
+    VEC(struct module) modules; /* in order of start */
+    struct map module_index;    /* by name */
+};
+
+static trace_str module_of(const struct trace *trace, const struct trace_span *span)
+{
+    const struct trace_arg *module = trace_arg(trace, span, trace_find(trace, "module"));
+    return module ? module->text : 0;
+}
+
+static int outer_first(const void *first, const void *second)
+{
+    const struct phase *a = first, *b = second;
+    return a->start != b->start ? ORDER(a->start, b->start) : ORDER(b->end, a->end);
+}
+
+static void list_phases(struct layout *layout)
+{
+    struct trace *trace = layout->trace;
+    for (size_t i = 0; i < trace->spans.len; i++) {
+        const struct trace_span *span = &trace->spans.at[i];
+        const struct phase phase = {.span = i,
+                                    .start = span->start,
+                                    .end = span->start + span->duration,
+                                    .module = module_of(trace, span)};
+        trace->failed |= !vec_add(&layout->phases, phase);
+    }
+    vec_sort(&layout->phases, outer_first);
+}
+
+static const char *name_of(const struct layout *layout, const struct phase *phase)
+{
+    return trace_text(layout->trace, layout->trace->spans.at[phase->span].name);
+}
+
+static bool could_have_run(const char *phase, const char *tool)
+{
+    const char *kind = str_after(phase, "systool:");
+    return kind && (str_matches(tool, "opt* llc*") ? str_starts(tool, kind)
+                                                   : !str_matches(kind, "opt llc"));
+}
+
+/* The phase that fits most tightly around the run of a tool. */
+static struct phase *find_host(const struct layout *layout, const char *tool, int64_t start,
+                               int64_t end)
+{
+    struct phase *best = NULL;
+    vec_each (phase, &layout->phases) {
+        if (phase->start > start + CLOCK_SLACK_NS)
+            break;
+        if (phase->end + CLOCK_SLACK_NS >= end && !phase->guest_count &&
+            (!best || phase->end - phase->start < best->end - best->start) &&
+            could_have_run(name_of(layout, phase), tool))
+            best = phase;
+    }
+    return best;
+}
+
+static void add_tool(struct recording *rec, struct trace *part, void *context)
+{
+    struct layout *layout = context;
+    struct trace *trace = layout->trace;
+    const struct trace_span *run = trace_outer_span(part);
+    const int64_t shift = recording_shift(rec, part), start = shift + run->start;
+    struct phase *host =
+        find_host(layout, trace_text(part, run->detail), start, start + run->duration);
+    const size_t first = trace->spans.len;
+    trace_import(trace, part, shift,
+                 trace_thread(trace, rec->result.pid, part->threads.at[run->thread].tid));
+    if (host) {
+        host->first_guest = first;
+        host->guest_count = trace->spans.len - first;
+        host->module = trace_intern(trace, trace_text(part, module_of(part, run)));
+    }
+}
+
+static struct module *named_module(struct layout *layout, trace_str name)
+{
+    const uint64_t *index = map_get(&layout->module_index, name);
+    return index ? &layout->modules.at[*index] : NULL;
+}
+
+/*
+ * A late phase follows the module that has just finished one. Any other lies inside a module's
+ * phase, most likely that of `neighbour`, or belongs to the call as a whole.
+ */
+static trace_str guess_module(struct layout *layout, const struct phase *phase, trace_str neighbour)
+{
+    const struct module *best = named_module(layout, neighbour);
+    if (best && best->end >= phase->end)
+        return neighbour;
+    const bool late = str_matches(name_of(layout, phase), LATE_PHASES);
+    best = NULL;
+    vec_each (module, &layout->modules) {
+        const bool fits = late ? module->end <= phase->start : module->end >= phase->end;
+        if (fits && (!best || module->end > best->end))
+            best = module;
+    }
+    return best ? best->name : 0;
+}
+
+static void extend_module(struct layout *layout, const struct phase *phase)
+{
+    struct module *module = named_module(layout, phase->module);
+    if (!module) {
+        const struct module added = {phase->module, .start = phase->start, .end = phase->start};
+        if (!vec_add(&layout->modules, added) ||
+            !map_set(&layout->module_index, phase->module, layout->modules.len - 1)) {
+            layout->trace->failed = true;
+            return;
+        }
+        module = &layout->modules.at[layout->modules.len - 1];
+    }
+    if (phase->end > module->end) {
+        module->alloc += layout->trace->spans.at[phase->span].alloc;
+        module->end = phase->end;
+    }
+}
+
+static void find_modules(struct layout *layout)
+{
+    struct map neighbours = {0}; /* by thread: the module that was last seen there */
+    vec_each (phase, &layout->phases) {
+        uint64_t *neighbour = map_put(&neighbours, layout->trace->spans.at[phase->span].thread);
+        if (neighbour && !phase->module)
+            phase->module = guess_module(layout, phase, (trace_str)*neighbour);
+        else if (neighbour)
+            *neighbour = phase->module;
+        if (phase->module)
+            extend_module(layout, phase);
+    }
+    map_free(&neighbours);
+}
+
+/* The first lane is the thread of the call itself. */
+static void choose_lanes(struct layout *layout, int pid)
+{
+    VEC(int64_t) busy_until = {0};
+    vec_each (module, &layout->modules) {
+        size_t lane = 0;
+        while (lane < busy_until.len && busy_until.at[lane] > module->start)
+            lane++;
+        if (lane == busy_until.len && !vec_push(&busy_until))
+            break;
+        busy_until.at[lane] = module->end;
+        module->thread = trace_thread(layout->trace, pid, pid - (int64_t)lane);
+    }
+    vec_free(&busy_until);
+}
+
+static void move_to_lanes(struct layout *layout, uint32_t main_thread)
+{
+    struct trace *trace = layout->trace;
+    vec_each (phase, &layout->phases) {
+        const struct module *module = named_module(layout, phase->module);
+        const uint32_t thread = module ? module->thread : main_thread;
+        trace->spans.at[phase->span].thread = thread;
+        for (size_t i = 0; i < phase->guest_count; i++)
+            trace->spans.at[phase->first_guest + i].thread = thread;
+    }
+    const trace_str title = trace_intern(trace, "CompileModule");
+    vec_each (module, &layout->modules) {
+        struct trace_span *span =
+            trace_add(trace, module->thread, title, module->start, module->end - module->start);
+        if (span)
+            span->alloc = module->alloc;
+        trace_set_arg(trace, span, (struct trace_arg){layout->module_key, .text = module->name});
+    }
+}
+
+/* Thousands of steps within the phases take microseconds each. */
+static void drop_short_steps(struct trace *trace, int64_t shortest)
+{
+    size_t kept = 0;
+    vec_each (span, &trace->spans)
+        if (span->duration >= shortest || span->alloc || module_of(trace, span))
+            trace->spans.at[kept++] = *span;
+    trace->spans.len = kept;
+}
+
+void ghc_add_modules(struct recording *rec, const struct trace *phases)
+{
+    struct layout layout = {&rec->trace, .module_key = trace_intern(&rec->trace, "module")};
+    /* Not rec->thread, which another of the eventlog's threads may have the ID of. */
+    trace_import(&rec->trace, phases, recording_shift(rec, phases),
+                 trace_thread(&rec->trace, -1, -1));
+    drop_short_steps(&rec->trace, (int64_t)recording_granularity(rec) * NS_PER_US);
+    list_phases(&layout);
+    recording_each_part(rec, add_tool, &layout);
+    find_modules(&layout);
+    choose_lanes(&layout, rec->result.pid);
+    move_to_lanes(&layout, rec->thread);
+    vec_free(&layout.phases);
+    vec_free(&layout.modules);
+    map_free(&layout.module_index);
+}

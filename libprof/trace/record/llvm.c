@@ -1,0 +1,126 @@
+/* lld, opt and llc: --time-trace. */
+#include <string.h>
+
+#include "trace/record/ghc.h"
+#include "trace/record/probe.h"
+#include "trace/record/tools.h"
+
+/* lld changed its spelling in version 15, and each rejects the other. */
+#define OLD_SPELLING "--time-trace-file="
+#define NEW_SPELLING "--time-trace="
+#define TRACES_ALREADY "*-time-trace*"
+
+/* `escape`, if not NULL, goes before each word. */
+static void add_word(struct strv *argv, const char *escape, const char *word)
+{
+    if (escape)
+        strv_add(argv, escape);
+    strv_add(argv, word);
+}
+
+static void add_flags(struct strv *argv, const char *escape, const struct recording *rec,
+                      const char *spelling)
+{
+    if (str_eq(spelling, OLD_SPELLING))
+        add_word(argv, escape, "--time-trace");
+    add_word(argv, escape, path_of("%s%s", spelling, recording_part(rec, "llvm.json").s).s);
+    add_word(argv, escape, path_of("--time-trace-granularity=%u", recording_granularity(rec)).s);
+}
+
+/* The question is an escape (or "") and a command. */
+static struct path find_spelling(const struct recording *rec, char *const *question)
+{
+    static const char *const spellings[] = {OLD_SPELLING, NEW_SPELLING};
+    const char *escape = *question[0] ? question[0] : NULL;
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        struct strv argv = {0};
+        strv_extend(&argv, question + 1);
+        add_flags(&argv, escape, rec, spellings[i]);
+        add_word(&argv, escape, "--version");
+        /* GNU ld answers --version without looking at the other options. */
+        struct path version;
+        const bool accepted = !argv.failed && probe_run(argv.at, NULL, &version) &&
+                              (!escape || strstr(version.s, "LLD"));
+        strv_free(&argv);
+        if (accepted)
+            return path_of("%s", spellings[i]);
+    }
+    return (struct path){""};
+}
+
+static void add_flags_if_accepted(struct recording *rec, char *const *question)
+{
+    if (!recording_open_parts(rec))
+        return;
+    const struct path spelling = probe_once(rec, question, find_spelling);
+    if (*spelling.s)
+        add_flags(&rec->flags, *question[0] ? question[0] : NULL, rec, spelling.s);
+}
+
+void trace_driver_link(struct recording *rec, const struct trace_call *call)
+{
+    if (args_match(call->args, TRACES_ALREADY " -flavor -Wl,-m*pe* *mingw* *windows*"))
+        return;
+    struct strv question = {0};
+    strv_add_all(&question, "-Xlinker", call->tool);
+    /* Keep what chooses the linker. */
+    for (char *const *arg = call->args; arg && *arg; arg++) {
+        if (str_matches(*arg, "-B -target --config --sysroot -specs") && arg[1]) {
+            strv_add_all(&question, arg[0], arg[1]);
+            arg++;
+        } else if (str_matches(*arg, "-fuse-ld=* --ld-path=* -B?* --target=* --config* -m32 -m64 "
+                                     "--no-default-config --sysroot=* --gcc-* *-specs=*")) {
+            strv_add(&question, *arg);
+        }
+    }
+    if (!question.failed)
+        add_flags_if_accepted(rec, question.at);
+    strv_free(&question);
+}
+
+static const char *output_of(char *const *argv)
+{
+    const char *output = NULL;
+    for (; *argv; argv++)
+        if (str_eq(*argv, "-o") && argv[1])
+            output = *++argv;
+    return output;
+}
+
+static bool run_llvm_tool(struct recording *rec, const struct proc *proc, prof_error *err)
+{
+    const char *const question[] = {"", proc->program, NULL};
+    /* A response file may hold anything, and lld's other flavours have other options. */
+    if (!args_match(proc->argv + 1, TRACES_ALREADY " @* -flavor i386pe* *arm*pe thumb2pe"))
+        add_flags_if_accepted(rec, (char *const *)question);
+    if (!recording_run(rec, proc, 1, err))
+        return false;
+    recording_add_parts(rec, NULL);
+    return true;
+}
+
+bool record_lld(struct recording *rec, const struct proc *proc, prof_error *err)
+{
+    /* The driver that runs this linker is tracing it already. */
+    if (rec->parent && args_match(proc->argv + 1, TRACES_ALREADY " @*"))
+        return recording_run(rec, proc, 1, err);
+    if (!run_llvm_tool(rec, proc, err))
+        return false;
+    const char *output = output_of(proc->argv);
+    recording_add_call(rec, "Link", proc->argv[0], output ? output : "a.out");
+    return true;
+}
+
+bool record_opt_or_llc(struct recording *rec, const struct proc *proc, prof_error *err)
+{
+    if (!run_llvm_tool(rec, proc, err))
+        return false;
+    const char *input = NULL, *output = output_of(proc->argv);
+    for (char *const *arg = proc->argv + 1; *arg; arg++)
+        if (*arg != output && str_matches(*arg, "[!-]*.ll [!-]*.bc"))
+            input = *arg;
+    struct trace_span *span = recording_add_call(rec, "Compile", proc->argv[0], input);
+    if (rec->parent && input && output)
+        ghc_name_module(rec, span, input, output);
+    return true;
+}
