@@ -287,12 +287,13 @@ void on_pass(void *data)
     if (!in_back_end)
         enter_back_end(time);
     const unsigned uid = current_function_decl ? DECL_UID(current_function_decl) : 0;
-    /* What follows the last lowering pass is work on the next function. */
-    const bool lowered = name && strcmp(name, "*build_cgraph_edges") == 0;
+    /* These end a pipeline, and would be charged with the unannounced work that follows. */
+    const bool is_last =
+        name && (strcmp(name, "*build_cgraph_edges") == 0 || strcmp(name, "simdclone") == 0);
     finish(pass, time);
-    if (lowered || uid != optimizing.function_uid)
+    if (is_last || uid != optimizing.function_uid)
         finish(optimizing, time);
-    if (lowered)
+    if (is_last)
         return;
     if (uid && !optimizing.name) {
         remember_linkage_name(current_function_decl);

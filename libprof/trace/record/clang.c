@@ -14,6 +14,7 @@ enum { FIRST_TRACED_CLANG = 14, FIRST_TO_TAKE_A_FOLDER = 16, MAX_TRACE_BYTES = 1
     "-ftime-trace* -[fg]record-command-line -[fg]record-gcc-switches -fembed-bitcode* "            \
     "-gcodeview* -MJ* -gen-cdb-fragment-path --driver-mode=cl -cc1*"
 #define C_FAMILY_SOURCES "*.[cCimM] *.cc *.cp *.cpp *.cxx *.c++ *.CPP *.ii *.mm"
+#define OTHER_INPUTS "*.[hHmMi] *.hh *.h[px+][px+] *.mm *.ii *.ll *.bc *.cu *.cl *.cppm"
 /* With these, it is hard to tell where an older Clang puts its traces. */
 #define UNUSUAL_OUTPUT_FLAGS                                                                       \
     "-save-temps* --save-temps* -working-directory* --precompile --analyze -emit-ast -arch "       \
@@ -47,6 +48,8 @@ static bool predict_strays(const struct trace_call *call, struct strv *strays)
 {
     if (!all_match(call->sources, C_FAMILY_SOURCES) || args_match(call->args, UNUSUAL_OUTPUT_FLAGS))
         return false;
+    if (!call->output && args_match(call->args, OTHER_INPUTS))
+        return false;
     if (call->links)
         return true;
     if (call->output && (str_matches(call->output, "- *.json /dev/* /proc/*") || !*call->output))
@@ -76,7 +79,7 @@ static void add_time_trace(struct recording *rec, const struct trace_call *call,
                            struct strv *strays)
 {
     const bool takes_folder = call->major >= FIRST_TO_TAKE_A_FOLDER;
-    if (args_match(call->sources, "*.[sS] *.sx *.asm") ||
+    if (!call->sources || !call->sources[0] ||
         (!takes_folder && !predict_strays(call, strays)) || !recording_open_parts(rec)) {
         strv_free(strays);
         return;

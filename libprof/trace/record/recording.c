@@ -149,6 +149,11 @@ static void add_part(struct recording *rec, struct trace *part, void *context)
     struct trace_span *outer = trace_outer_span(part);
     if (place->sources && *place->sources && outer->name == trace_find(part, "ExecuteCompiler"))
         name_file(rec, part, outer, *place->sources++);
+    /* lld has a step of that name, which is not to be counted as a further call. */
+    const trace_str link = trace_find(part, "Link");
+    vec_each (span, &part->spans)
+        if (link && span->name == link)
+            span->name = trace_intern(part, "LinkerDriver");
     const int64_t shift = recording_shift(rec, part), start = shift + outer->start;
     uint32_t thread = rec->thread;
     if (start >= place->busy_until)
