@@ -10,9 +10,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC's -fprofile-dir is this, the package's ID, a slash and the unit's ID, in 16 hex digits each. */
+/* GCC's -fprofile-dir is this, the package's ID, a slash and the unit's ID, in 16 hex digits each.
+ */
 #define HOOK_UNIT_PREFIX "/dev/null/profctl/"
 
+enum { HOOK_GCC_OLDEST = 11, HOOK_GCC_NEWEST = 16 };
 enum { HOOK_FAMILY_SIZE = 16, HOOK_NAME_SIZE = 256, HOOK_STORE_SIZE = 2048 };
 
 typedef struct {
@@ -71,7 +73,7 @@ struct hook_identity {
 };
 
 struct hook_note {
-    int32_t module; /* from here to the binary's struct hook_module, in the target's byte order */
+    uint8_t module[4]; /* an int32_t from here to the struct hook_module, in native order */
     struct hook_identity identity;
 };
 

@@ -7,7 +7,11 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
-/* The core starts after the families have added their parts, and saves after all other destructors. */
+/* The core starts after the families have added their parts, and saves after all other destructors.
+ */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wprio-ctor-dtor"
+#endif
 #define HOOK_ADD_PRIORITY 100
 #define HOOK_START_PRIORITY 101
 #define HOOK_FINISH_PRIORITY 99
@@ -23,8 +27,9 @@ struct hook_family {
 };
 
 /*
- * A part is one family's counters for one package (0 for the binary's own), and has its own run file.
- * Gives the place of the part's root, which is 0 when the part is new; NULL if there are too many.
+ * A part is one family's counters for one package (0 for the binary's own), and has its own run
+ * file. Gives the place of the part's root, which is 0 when the part is new; NULL if there are too
+ * many.
  */
 HIDDEN uint64_t *profctl_add_part(const struct hook_family *family, uint64_t package);
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: 0BSD */
 /*
- * A walker describes one compiler's counters to a sink, and never changes them. The same source runs
- * inside the program and, with HOOK_REMOTE defined, in `profctl flush`: so it touches the program's
- * memory only through the peek functions, calls nothing else, and ends its loops once the sink has
- * stopped. Every walk of a binary must give the same units and functions in the same order.
+ * A walker describes one compiler's counters to a sink, and never changes them. The same source
+ * runs inside the program and, with HOOK_REMOTE defined, in `profctl flush`: so it touches the
+ * program's memory only through the peek functions, calls nothing else, and ends its loops once the
+ * sink has stopped. Every walk of a binary must give the same units and functions in the same
+ * order.
  */
 #ifndef HOOK_WALK_H
 #define HOOK_WALK_H
@@ -21,6 +22,7 @@ struct sink {
     struct run_writer out;
     uint64_t slots, sites, layout_id;
     struct remote *remote; /* the other process, under HOOK_REMOTE */
+    bool failed;           /* see sink_fail */
 };
 
 /* `root` is what the family gave to profctl_add_part. */
@@ -47,6 +49,12 @@ typedef uintptr_t address;
 static inline bool sink_stopped(const struct sink *sink)
 {
     return sink->out.full;
+}
+
+/* The counters cannot be read, or are laid out in an unknown way. Nothing gets saved. */
+static inline void sink_fail(struct sink *sink)
+{
+    sink->failed = sink->out.full = true;
 }
 
 /* Without this, a walker calls only sink_unit and sink_function; with it, it need not call them. */
@@ -93,7 +101,8 @@ static inline void sink_function(struct sink *sink, uint64_t ident, uint64_t che
             run_put_varint(&sink->out, sizes[kind]);
 }
 
-/* A function's slots follow kind after kind, in the order of enum run_kind. This is the next one. */
+/* A function's slots follow kind after kind, in the order of enum run_kind. This is the next one.
+ */
 static inline void sink_counter(struct sink *sink, enum run_kind kind, uint64_t amount)
 {
     if (amount)

@@ -26,7 +26,8 @@ struct runtime_request {
     bool save_on_signal;
 };
 
-/* Builds the runtime unless it is cached. Fails, with the reason, if this compiler cannot have it. */
+/* Builds the runtime unless it is cached. Fails, with the reason, if this compiler cannot have it.
+ */
 bool runtime_prepare(const struct runtime_request *request, prof_error *err);
 
 /* Adds everything that goes at the end of an instrumented link's command line. */

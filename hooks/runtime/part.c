@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: 0BSD */
+#include "part.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+
+struct hook_module profctl_module_v1;
+
+static struct own_part {
+    const struct hook_family *family;
+    struct space saved, inbox;
+    bool unsaveable;
+} own_parts[HOOK_MAX_PARTS];
+static uint32_t added_parts;
+static struct stat first_root;
+
+uint64_t *profctl_add_part(const struct hook_family *family, uint64_t package)
+{
+    package = package ? package : le64_get(profctl_identity_v1.package);
+    uint32_t i = 0;
+    while (i < added_parts &&
+           (own_parts[i].family != family || profctl_module_v1.parts[i].package != package))
+        i++;
+    if (i == HOOK_MAX_PARTS || profctl_module_v1.part_count)
+        return NULL;
+    added_parts += i == added_parts;
+    own_parts[i].family = family;
+    profctl_module_v1.parts[i].package = package;
+    return &profctl_module_v1.parts[i].root;
+}
+
+/* Not getenv: shells define their own. */
+static const char *store_from_environment(void)
+{
+    static const char name[] = "PROFCTL_STORE=";
+    for (char **entry = environ; entry && *entry; entry++) {
+        size_t same = 0;
+        while (name[same] && (*entry)[same] == name[same])
+            same++;
+        if (!name[same] && (*entry)[same])
+            return *entry + same;
+    }
+    return NULL;
+}
+
+/* Now, before the program changes its environment or its folder. Left empty if it is too long. */
+static void choose_store(struct hook_module *module)
+{
+    const char *given = module->secure ? NULL : store_from_environment();
+    const char *store = given ? given : profctl_identity_v1.store;
+    size_t len = 0;
+    if (*store != '/') {
+        const long size = syscall(SYS_getcwd, module->store, sizeof module->store);
+        len = size > 0 && module->store[0] == '/' ? (size_t)size : sizeof module->store;
+        module->store[len - 1] = '/';
+    }
+    while (len < sizeof module->store && *store)
+        module->store[len++] = *store++;
+    module->store[len < sizeof module->store ? len : 0] = '\0';
+}
+
+/* The binary's ID names the file of its main part. Any other needs a name of its own. */
+static uint64_t file_id_of(const struct hook_part *part)
+{
+    const struct hook_identity *identity = &profctl_identity_v1;
+    const uint64_t binary = le64_get(identity->binary);
+    /* Every program that links a static library shares its ID; their sizes tell them apart. */
+    if (le32_get(identity->flags) & HOOK_EMBEDDED)
+        return run_mix(run_mix(binary, part->layout_id), (uintptr_t)part - (uintptr_t)identity);
+    if (part->package == le64_get(identity->package) &&
+        !__builtin_memcmp(part->family, identity->family, sizeof part->family))
+        return binary;
+    return run_mix(binary, part->layout_id);
+}
+
+static void start_part(struct hook_part *part, struct own_part *own, bool confined)
+{
+    struct sink sink = {.task = SINK_MEASURE, .layout_id = part->package};
+    own->family->walk(&sink, part->root);
+    own->unsaveable = sink.failed || sink.slots > RUN_MAX_SLOTS;
+    part->slots = sink.slots;
+    part->sites = sink.sites;
+    part->layout_id = sink.layout_id;
+    __builtin_memcpy(part->family, own->family->name, sizeof part->family);
+    part->file_id = file_id_of(part);
+    /* Address space only, until it is used. A snapshot takes about three bytes a counter. */
+    const uint64_t offer_size = (16384 + 12 * sink.slots + 64 * sink.sites) & ~(uint64_t)7;
+    if (!confined && !own->unsaveable && space_get(&own->inbox, 2 * offer_size)) {
+        part->inbox = (uintptr_t)own->inbox.data;
+        part->offer_size = offer_size;
+    }
+}
+
+bool parts_start(bool confined)
+{
+    struct hook_module *module = &profctl_module_v1;
+    if (!added_parts)
+        return false;
+    module->secure = getauxval(AT_SECURE) != 0;
+    if (!confined) {
+        choose_store(module);
+        sys_stat(AT_FDCWD, "/", &first_root);
+    }
+    for (uint32_t i = 0; i < added_parts; i++)
+        start_part(&module->parts[i], &own_parts[i], confined);
+    __atomic_store_n(&module->part_count, added_parts, __ATOMIC_SEQ_CST);
+    return true;
+}
+
+/* A chroot is the program's own, and no place for a new store. */
+static bool may_create_store(void)
+{
+    struct stat root;
+    return !profctl_module_v1.secure && sys_stat(AT_FDCWD, "/", &root) &&
+           root.st_ino == first_root.st_ino && root.st_dev == first_root.st_dev;
+}
+
+struct delivery {
+    const struct counters *counters;
+    struct run_record *record;
+    bool done;
+};
+
+static void deliver(struct delivery *delivery)
+{
+    int folder = folder_open(profctl_module_v1.store, false);
+    if (folder < 0 && errno == ENOENT && *profctl_module_v1.store && may_create_store())
+        folder = folder_open(profctl_module_v1.store, true);
+    delivery->done = folder >= 0 && append_record(folder, delivery->counters, delivery->record);
+    sys_close(folder);
+}
+
+static int deliver_after_closing(void *delivery)
+{
+    enum { NEEDED_DESCRIPTORS = 4 };
+    for (int fd = 0; fd < NEEDED_DESCRIPTORS; fd++)
+        sys_close(fd);
+    deliver(delivery);
+    return 0;
+}
+
+/* With no descriptor free, a short-lived task closes some in its own copy of the table. */
+static void deliver_from_helper(struct delivery *delivery)
+{
+    struct space stack;
+    if (!space_get(&stack, 1 << 16))
+        return;
+    /* It sends no signal when it ends, and the program's own wait() does not see it. */
+    const int helper =
+        clone(deliver_after_closing, stack.data + stack.size / 2, CLONE_VM | CLONE_VFORK, delivery);
+    if (helper > 0)
+        syscall(SYS_wait4, helper, NULL, __WCLONE, NULL);
+    space_release(&stack);
+}
+
+static void advance(struct hook_part *part)
+{
+    __atomic_fetch_add(&part->generation, 1, __ATOMIC_SEQ_CST);
+}
+
+static void keep_as_saved(struct hook_part *part, struct own_part *own, struct space *snapshot)
+{
+    const struct space old = own->saved;
+    own->saved = *snapshot;
+    part->saved = (uintptr_t)snapshot->data;
+    *snapshot = old;
+}
+
+/* Makes an offer in force the last saved snapshot. The generation has just been advanced. */
+static void take_offer(struct hook_part *part, struct own_part *own)
+{
+    const uint32_t generation = part->generation - 1;
+    const uint8_t which = __atomic_load_n(&part->offer, __ATOMIC_SEQ_CST);
+    const struct hook_offer *offer = (void *)(uintptr_t)hook_offer_address(part, which);
+    if (!which || offer->generation != generation)
+        return;
+    part->taken = hook_offer_id(generation, which);
+    struct space copy;
+    if (!space_get(&copy, record_size(&offer->snapshot))) {
+        own->unsaveable = true;
+        return;
+    }
+    __builtin_memcpy(copy.data, &offer->snapshot, copy.size);
+    keep_as_saved(part, own, &copy);
+    space_release(&copy);
+}
+
+static void save_part(struct hook_part *part, struct own_part *own)
+{
+    const struct counters counters = {&profctl_identity_v1, part, own->family->walk, NULL};
+    struct space snapshot = {0}, difference = {0};
+    advance(part);
+    take_offer(part, own);
+    /* With no sound snapshot to subtract, anything saved might be counted twice. */
+    if (own->unsaveable)
+        return;
+    if (snapshot_take(&counters, &snapshot) &&
+        snapshot_subtract(record_in(&snapshot), record_in(&own->saved), &difference) &&
+        (le32_get(record_in(&difference)->size) || !own->saved.data)) {
+        struct delivery delivery = {&counters, record_in(&difference), false};
+        deliver(&delivery);
+        if (!delivery.done && errno == EMFILE)
+            deliver_from_helper(&delivery);
+        if (delivery.done)
+            keep_as_saved(part, own, &snapshot);
+    }
+    advance(part);
+    space_release(&difference);
+    space_release(&snapshot);
+}
+
+void parts_save(void)
+{
+    for (uint32_t i = 0; i < added_parts; i++)
+        if (!own_parts[i].unsaveable)
+            save_part(&profctl_module_v1.parts[i], &own_parts[i]);
+}
+
+void parts_confine(void)
+{
+    for (uint32_t i = 0; i < added_parts; i++)
+        if (own_parts[i].family->confine)
+            own_parts[i].family->confine(profctl_module_v1.parts[i].sites);
+}
+
+/* The child makes itself an offer of all that it has inherited. */
+static void disown_part(struct hook_part *part, struct own_part *own)
+{
+    struct hook_offer *offer = (struct hook_offer *)own->inbox.data;
+    part->generation |= 1;
+    if (own->unsaveable || !offer) {
+        own->unsaveable = true;
+        return;
+    }
+    uint8_t *entries = (uint8_t *)(&offer->snapshot + 1);
+    struct sink sink = {.task = SINK_COUNTS};
+    sink.out = (struct run_writer){.at = entries, .end = own->inbox.data + part->offer_size};
+    own->family->walk(&sink, part->root);
+    own->unsaveable = sink.out.full;
+    if (own->unsaveable)
+        return;
+    offer->snapshot.size = le32_of((uint32_t)(sink.out.at - entries));
+    offer->generation = part->generation + 1;
+    part->offer = 1;
+    advance(part);
+}
+
+void parts_disown(void)
+{
+    for (uint32_t i = 0; i < added_parts; i++)
+        disown_part(&profctl_module_v1.parts[i], &own_parts[i]);
+}
+
+void parts_release(void)
+{
+    for (uint32_t i = 0; i < added_parts; i++) {
+        __atomic_fetch_or(&profctl_module_v1.parts[i].generation, 1, __ATOMIC_SEQ_CST);
+        own_parts[i].unsaveable = true;
+        space_release(&own_parts[i].saved);
+        space_release(&own_parts[i].inbox);
+    }
+}

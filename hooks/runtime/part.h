@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: 0BSD */
+/* The parts of this binary. The caller holds the binary's lock, with signals blocked. */
+#ifndef HOOK_PART_H
+#define HOOK_PART_H
+
+#include "hook.h"
+#include "save.h"
+
+/* Defined by note.c. The name carries the version, as a static library may bring an older core. */
+extern HIDDEN const struct hook_identity profctl_identity_v1;
+extern HIDDEN struct hook_module profctl_module_v1;
+
+/* False if no family has added a part. With `confined`, makes no system call. */
+HOOK_INTERNAL bool parts_start(bool confined);
+HOOK_INTERNAL void parts_save(void);
+HOOK_INTERNAL void parts_confine(void);
+/* In the child of a fork: all counts so far are the parent's to save. Makes no system call. */
+HOOK_INTERNAL void parts_disown(void);
+HOOK_INTERNAL void parts_release(void);
+
+#endif

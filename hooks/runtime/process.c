@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: 0BSD */
+/*
+ * The runtime's life in a process: when it saves, and how the copies in several binaries tell each
+ * other. They join a ring when they start, because the loader's own list cannot be read safely in
+ * a signal handler or after a fork.
+ */
+#include "part.h"
+
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+
+/* About a second. */
+enum { LOCK_PAUSES = 250, PAUSE_ROUND = 2 };
+
+/* Other binaries see this one; like struct hook_module, it changes only with HOOK_NOTE_TYPE. */
+struct member {
+    struct member *next; /* NULL outside the ring */
+    void (*handle)(enum hook_event event);
+    int announcing; /* threads that are going round the ring from here */
+    int filters;    /* while there is one, any system call may be fatal */
+};
+
+static struct member self;
+static bool started;
+static int busy;
+
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_SEQ_CST)
+#define ADD(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_SEQ_CST)
+
+static bool lock(void)
+{
+    for (int i = 0; __atomic_exchange_n(&busy, 1, __ATOMIC_SEQ_CST); i++) {
+        if (i == LOCK_PAUSES || LOAD(self.filters))
+            return false;
+        sys_pause(PAUSE_ROUND);
+    }
+    return true;
+}
+
+/* Runs `work` unless that could harm the program, which notices nothing. */
+static void safely(void (*work)(void))
+{
+    if (LOAD(self.filters))
+        return;
+    const int program_errno = errno;
+    struct signal_set signals;
+    sys_block_signals(&signals);
+    const bool locked = lock();
+    if (locked && !LOAD(self.filters))
+        work();
+    sys_restore_signals(&signals);
+    if (locked)
+        STORE(busy, 0);
+    errno = program_errno;
+}
+
+static void save_and_confine(void)
+{
+    parts_save();
+    parts_confine();
+}
+
+static void handle(enum hook_event event)
+{
+    /* What a setuid program did with its privileges must not reach its caller's file. */
+    if (event == HOOK_SAVE || (event == HOOK_SWITCH_USER && profctl_module_v1.secure))
+        safely(parts_save);
+    if (event == HOOK_CONFINE) {
+        safely(save_and_confine);
+        ADD(self.filters, 1);
+    }
+    if (event == HOOK_RELEASE)
+        ADD(self.filters, -1);
+}
+
+static void save(void)
+{
+    handle(HOOK_SAVE);
+}
+
+static void in_child(void)
+{
+    busy = self.announcing = 0;
+    parts_disown();
+}
+
+static int find_member(struct dl_phdr_info *binary, size_t size, void *found)
+{
+    (void)size;
+    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &binary->dlpi_phdr[i];
+        if (segment->p_type != PT_NOTE || !segment->p_memsz)
+            continue;
+        const uint8_t *at = (const uint8_t *)(binary->dlpi_addr + segment->p_vaddr);
+        const struct hook_note *note =
+            hook_next_note(&at, at + segment->p_memsz, segment->p_align, false);
+        if (!note)
+            continue;
+        const struct hook_module *module =
+            (const void *)((const char *)note + hook_module_distance(note));
+        if (module->member) {
+            *(struct member **)found = (struct member *)(uintptr_t)module->member;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* The loader runs one constructor or destructor at a time, so the ring has one writer. */
+static void join(struct member *other)
+{
+    self.handle = handle;
+    STORE(self.next, other ? other->next : &self);
+    if (other)
+        STORE(other->next, &self);
+    profctl_module_v1.member = (uintptr_t)&self;
+}
+
+static void leave(void)
+{
+    struct member *previous = &self;
+    while (previous->next != &self)
+        previous = previous->next;
+    profctl_module_v1.member = 0;
+    STORE(previous->next, self.next);
+    /* This binary may be about to be unmapped, with another thread on its way here. */
+    struct member *member = previous;
+    int pauses = 0;
+    do {
+        while (LOAD(member->announcing) && !LOAD(self.filters) && pauses++ < LOCK_PAUSES)
+            sys_pause(PAUSE_ROUND);
+        member = member->next;
+    } while (member != previous);
+}
+
+static void save_and_die(int number)
+{
+    const int program_errno = errno;
+    struct sigaction now;
+    profctl_announce(HOOK_SAVE);
+    /* A handler of the program's own may be passing the signal on: then it has no wish to die. */
+    if (sigaction(number, NULL, &now) == 0 && now.sa_handler == save_and_die) {
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        raise(number);
+    }
+    errno = program_errno;
+}
+
+static void catch_if_default(int number)
+{
+    struct sigaction now;
+    if (le32_get(profctl_identity_v1.flags) & HOOK_SAVE_ON_SIGNAL &&
+        sigaction(number, NULL, &now) == 0 && now.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = save_and_die, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
+#ifdef __GLIBC__
+/* The usual names need libpthread in older versions, and the start files in all. */
+extern HIDDEN __attribute__((weak)) void *__dso_handle;
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
+int __cxa_at_quick_exit(void (*function)(void), void *dso);
+#define OWN_HANDLE (&__dso_handle ? __dso_handle : NULL)
+#define pthread_atfork(prepare, parent, child) __register_atfork(prepare, parent, child, OWN_HANDLE)
+#define at_quick_exit(function) __cxa_at_quick_exit(function, OWN_HANDLE)
+#else
+#include <stdlib.h>
+#endif
+
+__attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
+{
+    const int program_errno = errno;
+    struct member *other = NULL;
+    if (started)
+        return;
+    started = true;
+    dl_iterate_phdr(find_member, &other);
+    self.filters = other ? LOAD(other->filters) : 0;
+    if (parts_start(self.filters != 0)) {
+        join(other);
+        /* Saving before the fork covers a parent that then ends unseen, as in daemon(). */
+        pthread_atfork(save, NULL, in_child);
+        at_quick_exit(save);
+        if (!self.filters) {
+            catch_if_default(SIGTERM);
+            catch_if_default(SIGINT);
+        }
+    }
+    errno = program_errno;
+}
+
+static void save_and_release(void)
+{
+    parts_save();
+    parts_release();
+}
+
+__attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
+{
+    const int program_errno = errno;
+    if (!self.next)
+        return;
+    safely(save_and_release);
+    leave();
+    STORE(self.next, NULL);
+    errno = program_errno;
+}
+
+void profctl_announce(enum hook_event event)
+{
+    /* A binary may leave the ring while we go round, and then we would not come back to it. */
+    enum { MAX_MEMBERS = 1 << 14 };
+    start();
+    ADD(self.announcing, 1);
+    struct member *member = &self;
+    for (int i = 0; i < MAX_MEMBERS && member && LOAD(self.next); i++) {
+        member->handle(event);
+        if ((member = LOAD(member->next)) == &self)
+            break;
+    }
+    ADD(self.announcing, -1);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: 0BSD */
+/* From counters to a run file. The program and `profctl flush` both save through these. */
+#ifndef HOOK_SAVE_H
+#define HOOK_SAVE_H
+
+#include "module.h"
+#include "system.h"
+#include "walk.h"
+
+/* A part, and the way to its counters. */
+struct counters {
+    const struct hook_identity *identity;
+    const struct hook_part *part;
+    hook_walker *walk;
+    struct remote *remote;
+};
+
+/* snapshot.c. A snapshot is a record of everything counted since the program began. */
+
+/* Leaves `skip` bytes free, writes what the task asks for, and gives its size; -1 on failure. */
+HOOK_INTERNAL long walk_into(const struct counters *counters, enum sink_task task, size_t skip,
+                             struct space *space);
+HOOK_INTERNAL bool snapshot_take(const struct counters *counters, struct space *snapshot);
+/* The record of what was counted between two snapshots. With no `earlier`, it counts as a run. */
+HOOK_INTERNAL bool snapshot_subtract(const struct run_record *later,
+                                     const struct run_record *earlier, struct space *difference);
+
+static inline struct run_record *record_in(const struct space *space)
+{
+    return (struct run_record *)space->data;
+}
+
+static inline size_t record_size(const struct run_record *record)
+{
+    return sizeof *record + le32_get(record->size);
+}
+
+/* Fills in what is left once the entries and the sums are there. */
+static inline void record_seal(struct run_record *record, le64 origin)
+{
+    __builtin_memcpy(record->magic, RUN_RECORD_MAGIC, sizeof record->magic);
+    record->checksum = le64_of(run_record_checksum(record, le64_get(origin)));
+}
+
+/* folder.c: the effective user's folder below STORE/runs, or -1. */
+HOOK_INTERNAL int folder_open(const char *store, bool may_create_store);
+
+/* compact.c: one record that stands for all that the scan finds. */
+HOOK_INTERNAL bool compact_records(struct run_scan scan, uint64_t slots, struct space *merged);
+
+/* append.c: adds the record to the part's run file in that folder. Signals must be blocked. */
+HOOK_INTERNAL bool append_record(int folder, const struct counters *counters,
+                                 struct run_record *record);
+
+#endif

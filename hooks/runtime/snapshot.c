@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: 0BSD */
+#include "save.h"
+
+/* Below the size of a huge page, whose clearing would cost more than the whole save. */
+enum { FIRST_SPACE = 1 << 20 };
+
+long walk_into(const struct counters *counters, enum sink_task task, size_t skip,
+               struct space *space)
+{
+    for (uint64_t size = FIRST_SPACE; size < RUN_MAX_FILE_SIZE && space_get(space, size);
+         size *= 4) {
+        struct sink sink = {.task = task, .remote = counters->remote};
+        sink.out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
+        counters->walk(&sink, counters->part->root);
+        if (!sink.out.full && sink.slots == counters->part->slots)
+            return sink.out.at - (space->data + skip);
+        space_release(space);
+        if (!sink.out.full || sink.failed)
+            break;
+    }
+    return -1;
+}
+
+bool snapshot_take(const struct counters *counters, struct space *snapshot)
+{
+    const long size = walk_into(counters, SINK_COUNTS, sizeof(struct run_record), snapshot);
+    if (size >= 0)
+        record_in(snapshot)->size = le32_of((uint32_t)size);
+    return size >= 0;
+}
+
+/* What the earlier snapshot holds in the place of `wanted`. Slots must be asked for in order. */
+static uint64_t earlier_amount(struct run_reader *earlier, const struct run_entry *wanted)
+{
+    struct run_reader ahead = *earlier;
+    struct run_entry entry;
+    while (run_get_entry(&ahead, RUN_MAX_SLOTS, &entry) && entry.slot <= wanted->slot) {
+        if (entry.slot < wanted->slot)
+            *earlier = ahead;
+        else if (entry.rule == wanted->rule && entry.value == wanted->value)
+            return entry.amount;
+    }
+    return 0;
+}
+
+bool snapshot_subtract(const struct run_record *later, const struct run_record *earlier,
+                       struct space *difference)
+{
+    if (!space_get(difference, record_size(later) + RUN_MAX_ENTRY_SIZE))
+        return false;
+    struct run_record *record = record_in(difference);
+    uint8_t *entries = (uint8_t *)(record + 1);
+    struct run_writer out = {.at = entries, .end = difference->data + difference->size};
+    struct run_reader now = run_entries_of(later);
+    struct run_reader before = earlier ? run_entries_of(earlier) : (struct run_reader){0};
+    uint64_t largest = 0;
+    for (struct run_entry entry; run_get_entry(&now, RUN_MAX_SLOTS, &entry);) {
+        const uint64_t held = earlier ? earlier_amount(&before, &entry) : 0;
+        const bool is_count = entry.rule != RUN_OR && entry.rule != RUN_LEAST;
+        /* Racing threads can set a counter back. */
+        if (is_count ? entry.amount <= held : entry.amount == held)
+            continue;
+        entry.amount -= is_count ? held : 0;
+        if (entry.rule == RUN_ADD_EDGE && entry.amount > largest)
+            largest = entry.amount;
+        run_put_entry(&out, entry);
+    }
+    record->size = le32_of((uint32_t)(out.at - entries));
+    record->saves = le64_of(1);
+    record->runs = le64_of(!earlier);
+    record->sum_max = le64_of(largest);
+    return true;
+}

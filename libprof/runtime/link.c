@@ -1,0 +1,81 @@
+/*
+ * The runtime goes to the linker as an archive, so a link takes only what its objects ask for: none
+ * of it if they are not instrumented.
+ */
+#include "runtime/link.h"
+
+#include "runtime/ar.h"
+#include "runtime/families.h"
+#include "runtime/format.h"
+#include "runtime/objects.h"
+
+/* See hooks/runtime/wrap*.c, and note.c for the first. */
+static const char *const wrapped[] = {"profctl_identity_v1",
+                                      "_exit",
+                                      "_Exit",
+                                      "execl",
+                                      "execle",
+                                      "execlp",
+                                      "execv",
+                                      "execve",
+                                      "execveat",
+                                      "execvp",
+                                      "execvpe",
+                                      "fexecve",
+                                      "chroot",
+                                      "setuid",
+                                      "seteuid",
+                                      "setreuid",
+                                      "setresuid",
+                                      "prctl",
+                                      "syscall",
+                                      "seccomp_load"};
+
+static bool add_objects(struct ar *archive, const char *dir, const char *const *names,
+                        prof_error *err)
+{
+    struct buf object = {0};
+    bool ok = true;
+    for (; ok && *names; names++, buf_clear(&object))
+        ok =
+            runtime_read_object(dir, *names, &object, err) && ar_add(archive, *names, &object, err);
+    buf_free(&object);
+    return ok;
+}
+
+static bool write_archive(const struct runtime_request *request, const char *dir, const char *path,
+                          prof_error *err)
+{
+    /* A library's handler could be called after the library has been unloaded. */
+    const unsigned flags = request->save_on_signal && !request->shared ? HOOK_SAVE_ON_SIGNAL : 0;
+    struct ar archive = {0};
+    struct buf note = {0};
+    bool ok = true;
+    for (const struct runtime_family *family = runtime_families; ok && family->name; family++)
+        ok = add_objects(&archive, dir,
+                         request->own_profile ? family->objects_beside : family->objects, err);
+    ok = ok && add_objects(&archive, dir, runtime_common_objects, err) &&
+         runtime_read_note(dir, request, flags, &note, err) &&
+         ar_add(&archive, "note", &note, err) && ar_write(&archive, path, err);
+    buf_free(&note);
+    ar_free(&archive);
+    return ok;
+}
+
+bool runtime_link_flags(const struct runtime_request *request, struct strv *flags, prof_error *err)
+{
+    const struct runtime_family *family = runtime_family_for(request, err);
+    const struct path archive = path_of("%s/libprofctl-runtime.a", request->scratch_dir);
+    struct path dir;
+    if (!family || !runtime_objects(request, &dir, err) ||
+        !write_archive(request, dir.s, archive.s, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(wrapped); i++)
+        strv_addf(flags, "-Wl,--wrap=%s", wrapped[i]);
+    /* Not as an input file, to which an earlier -x would apply. */
+    strv_add_all(flags, "-Xlinker", archive.s);
+    family->add_link_flags(request, flags);
+    if (request->explicit_libc)
+        strv_add(flags, "-lc");
+    return !flags->failed || fail_memory(err);
+}

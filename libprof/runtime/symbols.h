@@ -1,0 +1,14 @@
+/* The symbols that an object defines for others. */
+#ifndef RUNTIME_SYMBOLS_H
+#define RUNTIME_SYMBOLS_H
+
+#include <gelf.h>
+
+#include "base/buf.h"
+
+/* May change the symbol, and with it the object's bytes. Gives false when memory is short. */
+typedef bool symbol_visitor(void *context, const char *name, GElf_Sym *symbol);
+
+bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *context, prof_error *err);
+
+#endif
