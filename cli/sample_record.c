@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,7 +72,6 @@ static int record(const struct arguments *given, char *const *command)
     int status = CLI_OK;
     if (can_write(given->output, &err) && sample_record(&options, &recording, &outcome, &err) &&
         recording_save(&recording, given->output, &err)) {
-        signal(SIGPIPE, SIG_IGN); /* a closed pipe must not replace the command's status */
         tell(&recording, given->output, outcome.signal);
     } else {
         status = cli_fail(&err);

@@ -16,8 +16,9 @@ bool elf_file_open(struct elf_file *file, const char *path)
     if (stat(path, &file->info) != 0)
         return false;
     errno = ENOEXEC;
-    /* Programs can map devices, and opening one may have effects. */
-    file->fd = S_ISREG(file->info.st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    /* Opening a device, or reading one of the kernel's sizeless files, may have effects. */
+    const bool is_plain = S_ISREG(file->info.st_mode) && file->info.st_size > 0;
+    file->fd = is_plain ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file->fd < 0)
         return false;
     elf_version(EV_CURRENT);

@@ -78,8 +78,10 @@ bool recording_save(const struct recording *recording, const char *path, prof_er
 {
     struct buf body = {0}, file = {0};
     put_body(&body, recording);
-    bool ok = body.len <= RECORDING_MAX_BYTES ||
-              fail(err, "%s: larger than the limit of %d bytes", path, RECORDING_MAX_BYTES);
+    const bool fits = body.len <= RECORDING_MAX_BYTES &&
+                      recording->texts.len <= RECORDING_MAX_ITEMS &&
+                      recording->frames.len <= RECORDING_MAX_ITEMS;
+    bool ok = fits || fail(err, "%s: the recording is past the limits of its format", path);
     if (ok) {
         put_file(&file, recording->frequency, &body);
         ok = fs_write(path, &file, FS_DURABLE, err);

@@ -49,7 +49,9 @@ static bool catch_signals(struct recorder *recorder, prof_error *err)
         sigaddset(&caught, passed_on[i]);
     /* An inherited SIG_IGN would discard the exit status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &recorder->old_on_child);
-    sigprocmask(SIG_BLOCK, &caught, &recorder->old_mask);
+    sigset_t blocked = caught;
+    sigaddset(&blocked, SIGPIPE); /* a warning that nobody reads must not cost the recording */
+    sigprocmask(SIG_BLOCK, &blocked, &recorder->old_mask);
     recorder->signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
     return recorder->signals >= 0 || fail_errno(err, "signalfd");
 }

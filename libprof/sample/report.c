@@ -29,8 +29,13 @@ struct view {
 
 struct signal_name signal_name(uint32_t number)
 {
+    /* As on every processor that can be sampled; sigabbrev_np is in glibc alone. */
+    static const char *const names[] = {
+        NULL,   "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1",
+        "SEGV", "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN",
+        "TTOU", "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "IO",   "PWR",  "SYS"};
     struct signal_name name;
-    const char *short_name = sigabbrev_np((int)number);
+    const char *short_name = number < COUNT_OF(names) ? names[number] : NULL;
     if (short_name)
         snprintf(name.s, sizeof name.s, "SIG%s", short_name);
     else
