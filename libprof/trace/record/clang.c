@@ -79,8 +79,8 @@ static void add_time_trace(struct recording *rec, const struct trace_call *call,
                            struct strv *strays)
 {
     const bool takes_folder = call->major >= FIRST_TO_TAKE_A_FOLDER;
-    if (!call->sources || !call->sources[0] ||
-        (!takes_folder && !predict_strays(call, strays)) || !recording_open_parts(rec)) {
+    if (!call->sources || !call->sources[0] || (!takes_folder && !predict_strays(call, strays)) ||
+        !recording_open_parts(rec)) {
         strv_free(strays);
         return;
     }

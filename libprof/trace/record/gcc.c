@@ -1,5 +1,4 @@
 /* GCC: the plugin, or else -ftime-report on request. */
-#include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -7,6 +6,7 @@
 #include "trace/read.h"
 #include "trace/record/output.h"
 #include "trace/record/probe.h"
+#include "trace/record/sift.h"
 #include "trace/record/tools.h"
 
 /* Adds the first program of this name on PATH that is not the compiler wrapper. */
@@ -71,29 +71,6 @@ static bool add_plugin(struct recording *rec, const struct trace_call *call)
     return true;
 }
 
-static const char *after_line(const char *at, const char *end)
-{
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    return newline ? newline + 1 : end;
-}
-
-/* Appends everything in `text` but its time reports, each of which starts with an empty line. */
-static void add_without_reports(struct buf *out, const char *at, const char *end)
-{
-    static const char first[] = "\nTime variable ", last[] = "\n TOTAL ";
-    for (;;) {
-        const char *start = memmem(at, (size_t)(end - at), first, strlen(first));
-        const char *total = start ? memmem(start, (size_t)(end - start), last, strlen(last)) : NULL;
-        buf_add(out, at, (size_t)((total ? start : end) - at));
-        if (!total)
-            return;
-        at = after_line(total + 1, end);
-        while (str_starts(at, "Extra diagnostic checks enabled") ||
-               str_starts(at, "Configure with --enable-checking"))
-            at = after_line(at, end);
-    }
-}
-
 static bool run_with_time_report(struct recording *rec, const struct trace_call *call,
                                  const struct proc *proc, prof_error *err)
 {
@@ -107,11 +84,10 @@ static bool run_with_time_report(struct recording *rec, const struct trace_call 
     collecting.errors = &mixed;
     const bool ok = recording_run(rec, &collecting, FLAGS_AT_END, err);
 
-    const char *text = buf_str(&mixed);
-    add_without_reports(proc->errors ? proc->errors : &diagnostics, text, text + mixed.len);
+    sift_time_reports(&mixed, proc->errors ? proc->errors : &diagnostics);
     fs_write_all(STDERR_FILENO, diagnostics.data, diagnostics.len);
     struct trace report = {0};
-    if (ok && trace_parse(&report, text, mixed.len, NULL))
+    if (ok && trace_parse(&report, buf_str(&mixed), mixed.len, NULL))
         trace_import(&rec->trace, &report, 0, rec->thread);
     trace_free(&report);
     buf_free(&mixed);

@@ -10,6 +10,7 @@
 #include "trace/record/ghc.h"
 #include "trace/record/output.h"
 #include "trace/record/probe.h"
+#include "trace/record/sift.h"
 #include "trace/record/tools.h"
 
 #define NOT_COMPILING_FLAGS                                                                        \
@@ -20,7 +21,7 @@
     "-ddump-timings -ddump-to-file -ddump-json -fdiagnostics-as-json -v -v[2-9] -dshow-passes "    \
     "-dverbose-* -ol*"
 
-enum { MAX_RESPONSE_BYTES = 16 << 20, MAX_BANNER_LINES = 8 };
+enum { MAX_RESPONSE_BYTES = 16 << 20 };
 
 static void expand_arguments(char *const *argv, struct strv *args)
 {
@@ -84,34 +85,6 @@ static struct path find_eventlog_runtime(const struct recording *rec, char *cons
     return works ? dir : (struct path){""};
 }
 
-struct timings {
-    struct buf lines;
-    unsigned banner_lines; /* how many more an unfinished banner may take */
-};
-
-/* -ddump-timings prints "*** Phase [Module]:" as a phase starts, and its figures as it ends. */
-static bool take_timing(void *context, const char *line, size_t len)
-{
-    struct timings *timings = context;
-    const char *figures = memmem(line, len, ": alloc=", strlen(": alloc="));
-    if (figures && *line != ' ' &&
-        memmem(figures, len - (size_t)(figures - line), " time=", strlen(" time="))) {
-        buf_add(&timings->lines, line, len);
-        return true;
-    }
-    const bool ends_banner = len >= 2 && line[len - 2] == ':';
-    if (timings->banner_lines && *line == ' ') {
-        timings->banner_lines = ends_banner ? 0 : timings->banner_lines - 1;
-        return true;
-    }
-    if (!str_starts(line, "*** "))
-        return false;
-    /* A phase with settings in braces takes several lines. */
-    const bool goes_on = !ends_banner && memchr(line, '{', len) && !memchr(line, '}', len);
-    timings->banner_lines = goes_on ? MAX_BANNER_LINES : 0;
-    return ends_banner || goes_on;
-}
-
 static void add_phases(struct recording *rec, const struct buf *timing_lines)
 {
     struct trace timings = {0}, eventlog = {0};
@@ -139,8 +112,8 @@ static bool run_with_timings(struct recording *rec, const struct proc *proc, pro
     if (output_wants_colour())
         strv_add(&rec->flags, "-fdiagnostics-color=always");
 
-    struct timings timings = {0};
-    const bool ok = output_run_filtered(rec, proc, 1, take_timing, &timings, err);
+    struct ghc_timings timings = {0};
+    const bool ok = output_run_filtered(rec, proc, 1, sift_ghc_line, &timings, err);
     if (ok)
         add_phases(rec, &timings.lines);
     buf_free(&timings.lines);

@@ -11,7 +11,7 @@
 #include "trace/record/ghc.h"
 
 /* The phases that take a module from generated code to an object file. */
-#define LATE_PHASES "systool:opt systool:llc systool:as systool:merge* LLVM?Mangler"
+#define LATE_PHASES "systool:opt systool:as systool:merge* LLVM?Mangler"
 
 enum { CLOCK_SLACK_NS = NS_PER_MS };
 
@@ -102,10 +102,11 @@ static void list_phases(struct layout *layout)
     struct trace *trace = layout->trace;
     for (size_t i = 0; i < trace->spans.len; i++) {
         const struct trace_span *span = &trace->spans.at[i];
+        const bool runs_tool = str_starts(trace_text(trace, span->name), "systool:");
         const struct phase phase = {.span = i,
                                     .start = span->start,
                                     .end = span->start + span->duration,
-                                    .module = module_of(trace, span)};
+                                    .module = runs_tool ? 0 : module_of(trace, span)};
         trace->failed |= !vec_add(&layout->phases, phase);
     }
     vec_sort(&layout->phases, outer_first);
@@ -163,23 +164,32 @@ static struct module *named_module(struct layout *layout, trace_str name)
     return index ? &layout->modules.at[*index] : NULL;
 }
 
+/* The module with the latest end among those whose end so far lies in this range. */
+static trace_str module_ending_in(const struct layout *layout, int64_t from, int64_t to)
+{
+    const struct module *best = NULL;
+    vec_each (module, &layout->modules)
+        if (module->end >= from && module->end <= to && (!best || module->end > best->end))
+            best = module;
+    return best ? best->name : 0;
+}
+
 /*
  * A late phase follows the module that has just finished one. Any other lies inside a module's
- * phase, most likely that of `neighbour`, or belongs to the call as a whole.
+ * phase, most likely that of `neighbour`, or belongs to the call as a whole. llc can be either,
+ * since code generation asks for its version.
  */
 static trace_str guess_module(struct layout *layout, const struct phase *phase, trace_str neighbour)
 {
-    const struct module *best = named_module(layout, neighbour);
-    if (best && best->end >= phase->end)
-        return neighbour;
-    const bool late = str_matches(name_of(layout, phase), LATE_PHASES);
-    best = NULL;
-    vec_each (module, &layout->modules) {
-        const bool fits = late ? module->end <= phase->start : module->end >= phase->end;
-        if (fits && (!best || module->end > best->end))
-            best = module;
-    }
-    return best ? best->name : 0;
+    const char *name = name_of(layout, phase);
+    if (str_matches(name, LATE_PHASES))
+        return module_ending_in(layout, 0, phase->start);
+    const struct module *near = named_module(layout, neighbour);
+    const trace_str around = near && near->end >= phase->end
+                                 ? neighbour
+                                 : module_ending_in(layout, phase->end, INT64_MAX);
+    return around || !str_eq(name, "systool:llc") ? around
+                                                  : module_ending_in(layout, 0, phase->start);
 }
 
 static void extend_module(struct layout *layout, const struct phase *phase)
@@ -237,7 +247,11 @@ static void move_to_lanes(struct layout *layout, uint32_t main_thread)
     vec_each (phase, &layout->phases) {
         const struct module *module = named_module(layout, phase->module);
         const uint32_t thread = module ? module->thread : main_thread;
-        trace->spans.at[phase->span].thread = thread;
+        struct trace_span *span = &trace->spans.at[phase->span];
+        span->thread = thread;
+        if (module_of(trace, span)) /* which may have been a poorer guess */
+            trace_set_arg(trace, span,
+                          (struct trace_arg){layout->module_key, .text = phase->module});
         for (size_t i = 0; i < phase->guest_count; i++)
             trace->spans.at[phase->first_guest + i].thread = thread;
     }
