@@ -35,40 +35,46 @@ static inline trace_str read_text(struct reader *reader)
     return trace_intern_len(reader->trace, text.at, text.len);
 }
 
-/* Microseconds, as nanoseconds. Some tools put the number in quotes. */
-static inline int64_t read_time(struct source *in)
+/* Some tools put the number in quotes. */
+static int64_t read_unusual_time(struct source *in)
 {
-    const bool is_quoted = !scan_at_number(in) && *in->at == '"';
-    if (is_quoted) {
-        const struct scan_text text = scan_string(in);
-        char *end;
-        const double value = strtod(text.at, &end);
-        return text.len && end == text.at + text.len ? format_whole(value * NS_PER_US) : NO_TIME;
-    }
-    if (!scan_at_number(in)) {
+    if (scan_at_number(in))
+        return scan_number_scaled(scan_number(in), 3);
+    if (*in->at != '"') {
         scan_skip(in);
         return NO_TIME;
     }
-    const struct scan_number number = scan_number(in);
-    if (!number.exponent && !number.negative && number.digits < INT64_MAX / NS_PER_US)
-        return (int64_t)number.digits * NS_PER_US;
-    return scan_number_scaled(number, 3);
+    const struct scan_text text = scan_string(in);
+    char *end;
+    const double value = strtod(text.at, &end);
+    return text.len && end == text.at + text.len && value >= 0 ? format_whole(value * NS_PER_US)
+                                                               : NO_TIME;
 }
 
-/* A number, or a name, which is given one. */
-static inline int64_t read_id(struct source *in)
+/* Microseconds, as nanoseconds. */
+static inline int64_t read_time(struct source *in)
 {
-    if (scan_at_number(in)) {
-        const struct scan_number number = scan_number(in);
-        return number.exponent || number.negative ? scan_number_scaled(number, 0)
-                                                  : (int64_t)number.digits;
-    }
+    int64_t us;
+    return scan_take_plain_number(in, &us) ? us * NS_PER_US : read_unusual_time(in);
+}
+
+/* A name is given a number. */
+static int64_t read_unusual_id(struct source *in)
+{
+    if (scan_at_number(in))
+        return scan_number_scaled(scan_number(in), 0);
     if (*in->at != '"') {
         scan_skip(in);
         return 0;
     }
     const struct scan_text name = scan_string(in);
     return (int64_t)(hash_bytes(name.at, name.len) >> 33);
+}
+
+static inline int64_t read_id(struct source *in)
+{
+    int64_t id;
+    return scan_take_plain_number(in, &id) ? id : read_unusual_id(in);
 }
 
 /* Keeps text and numbers; true counts as 1. */
@@ -87,38 +93,51 @@ static void read_other_arg(struct reader *reader, struct event *event, trace_str
     if (!key || !isfinite(arg.number) || event->arg_count == MAX_ARGS)
         return;
     struct trace *trace = reader->trace;
-    if (trace->args.len < UINT32_MAX && vec_add(&trace->args, arg))
+    if (trace->args.len < UINT32_MAX && vec_add_quickly(&trace->args, arg))
         event->arg_count++;
     else
         trace->failed = true;
 }
 
-static inline void read_args(struct reader *reader, struct event *event)
+static void read_arg(struct reader *reader, struct event *event)
 {
     struct source *in = reader->in;
-    scan_each_member (in) {
-        const struct scan_text key = scan_string(in);
-        if (scan_text_is(key, "detail")) {
-            scan_colon(in);
+    const struct scan_text key = scan_string(in);
+    if (scan_text_is(key, "detail")) {
+        scan_colon(in);
+        event->detail = read_text(reader);
+    } else if (scan_text_is(key, "alloc")) {
+        scan_colon(in);
+        const int64_t bytes = scan_at_number(in) ? read_id(in) : (scan_skip(in), 0);
+        event->alloc = bytes > 0 ? (uint64_t)bytes : 0;
+    } else if (scan_text_is(key, "full_us")) {
+        scan_colon(in);
+        event->full_duration = read_time(in);
+    } else {
+        event->is_total |= scan_text_is(key, "avg ms");
+        const trace_str name = trace_intern_len(reader->trace, key.at, key.len);
+        scan_colon(in);
+        read_other_arg(reader, event, name);
+    }
+}
+
+static inline void read_args(struct reader *reader, struct event *event)
+{
+    scan_each_member (reader->in) {
+        if (scan_take_key(reader->in, "detail"))
             event->detail = read_text(reader);
-        } else if (scan_text_is(key, "alloc")) {
-            scan_colon(in);
-            const int64_t bytes = read_id(in);
-            event->alloc = bytes > 0 ? (uint64_t)bytes : 0;
-        } else if (scan_text_is(key, "full_us")) {
-            scan_colon(in);
-            event->full_duration = read_time(in);
-        } else {
-            event->is_total |= scan_text_is(key, "avg ms");
-            const trace_str name = trace_intern_len(reader->trace, key.at, key.len);
-            scan_colon(in);
-            read_other_arg(reader, event, name);
-        }
+        else
+            read_arg(reader, event);
     }
 }
 
 static inline char read_phase(struct source *in)
 {
+    const char *at = in->at;
+    if (at[0] == '"' && at[1] >= 'A' && at[1] != '\\' && at[2] == '"') {
+        in->at += 3;
+        return at[1];
+    }
     if (scan_peek(in) != '"') {
         scan_skip(in);
         return 0;
@@ -127,28 +146,55 @@ static inline char read_phase(struct source *in)
     return (char)(text.len == 1 ? text.at[0] : 0);
 }
 
+enum member { PID, TID, TS, PH, DUR, NAME, ARGS, ID, CAT };
+
+static inline int take_member_key(struct source *in)
+{
+    static const char *const keys[] = {"pid",  "tid",  "ts", "ph",  "dur",
+                                       "name", "args", "id", "cat", NULL};
+    return scan_take_key(in, "pid")    ? PID
+           : scan_take_key(in, "tid")  ? TID
+           : scan_take_key(in, "ts")   ? TS
+           : scan_take_key(in, "ph")   ? PH
+           : scan_take_key(in, "dur")  ? DUR
+           : scan_take_key(in, "name") ? NAME
+           : scan_take_key(in, "args") ? ARGS
+           : scan_take_key(in, "id")   ? ID
+           : scan_take_key(in, "cat")  ? CAT
+                                       : scan_key(in, keys);
+}
+
 static inline void read_member(struct reader *reader, struct event *event)
 {
     struct source *in = reader->in;
-    const struct scan_text key = scan_string(in);
-    if (scan_text_is(key, "pid") && scan_colon(in))
+    switch (take_member_key(in)) {
+    case PID:
         event->pid = read_id(in);
-    else if (scan_text_is(key, "tid") && scan_colon(in))
+        break;
+    case TID:
         event->tid = read_id(in);
-    else if (scan_text_is(key, "ts") && scan_colon(in))
+        break;
+    case TS:
         event->start = read_time(in);
-    else if (scan_text_is(key, "ph") && scan_colon(in))
+        break;
+    case PH:
         event->phase = read_phase(in);
-    else if (scan_text_is(key, "dur") && scan_colon(in))
+        break;
+    case DUR:
         event->duration = read_time(in);
-    else if (scan_text_is(key, "name") && scan_colon(in))
+        break;
+    case NAME:
         event->name = read_text(reader);
-    else if (scan_text_is(key, "args") && scan_colon(in))
+        break;
+    case ARGS:
         read_args(reader, event);
-    else if (scan_text_is(key, "id") && scan_colon(in))
+        break;
+    case ID:
         event->id = read_id(in);
-    else if (scan_colon(in))
+        break;
+    default:
         scan_skip(in);
+    }
 }
 
 /* NULL if the event is left out. */
@@ -221,7 +267,7 @@ static void begin_pair(struct reader *reader, const struct event *event)
         return;
     if (reader->open.len == TRACE_MAX_OPEN)
         source_fail(reader->in, "more than the limit of %d open spans", TRACE_MAX_OPEN);
-    else if (!vec_add(&reader->open, *event))
+    else if (!vec_add_quickly(&reader->open, *event))
         source_fail_memory(reader->in);
     if (event->start > reader->latest)
         reader->latest = event->start;

@@ -69,10 +69,7 @@ static uint64_t take_number(struct source *in, size_t len)
 
 static bool take_tag(struct source *in, const char *tag, size_t len)
 {
-    if (!source_need(in, len) || memcmp(in->at, tag, len) != 0)
-        return false;
-    in->at += len;
-    return true;
+    return source_need(in, len) && scan_take_bytes(in, tag, len);
 }
 
 static bool read_header(struct reader *reader)

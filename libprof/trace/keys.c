@@ -22,7 +22,7 @@ uint32_t keys_add(struct keys *keys, uint64_t hash)
 {
     const size_t number = keys->hashes.len;
     if (number >= INT32_MAX || (number * 2 >= keys->slot_count && !grow(keys)) ||
-        !vec_add(&keys->hashes, hash))
+        !vec_add_quickly(&keys->hashes, hash))
         return KEYS_NONE;
     *keys_slot(keys, hash) = (uint32_t)number + 1;
     return (uint32_t)number;

@@ -8,6 +8,10 @@
 
 #define KEYS_NONE UINT32_MAX
 
+/* vec_add without a call, for what is done for each span of a trace. */
+#define vec_add_quickly(v, ...)                                                                    \
+    ((v)->len < (v)->cap ? ((v)->at[(v)->len++] = (__VA_ARGS__), true) : vec_add(v, __VA_ARGS__))
+
 /* Zeroed is empty. */
 struct keys {
     VEC(uint64_t) hashes; /* by number */

@@ -63,6 +63,20 @@ static void rearrange(struct trace_span *spans, uint32_t *order, uint32_t count)
     }
 }
 
+/*
+ * Compilers write each span as it ends. One pass with a stack, which shares the array with its
+ * result, all but sorts such a list, and puts the later of two equal spans first.
+ */
+static void presort_by_ending(const struct trace_span *spans, uint32_t *order, uint32_t count)
+{
+    uint32_t stacked = 0, sorted = count;
+    for (uint32_t i = count; i-- > 0;) {
+        while (stacked && precedes(&spans[i], &spans[order[stacked - 1]]))
+            order[--sorted] = order[--stacked];
+        order[stacked++] = i;
+    }
+}
+
 static void sort_spans(struct trace *trace)
 {
     const uint32_t count = (uint32_t)trace->spans.len;
@@ -70,9 +84,12 @@ static void sort_spans(struct trace *trace)
     trace->failed |= !order;
     if (!order)
         return;
-    const bool parents_first = lists_parents_first(trace);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = parents_first ? i : count - 1 - i;
+    if (lists_parents_first(trace)) {
+        for (uint32_t i = 0; i < count; i++)
+            order[i] = i;
+    } else {
+        presort_by_ending(trace->spans.at, order, count);
+    }
     sort_indexes(trace->spans.at, order, order + count, count);
     rearrange(trace->spans.at, order, count);
     free(order);

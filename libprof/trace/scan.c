@@ -121,8 +121,11 @@ static bool take_digits(char **at, struct scan_number *number, bool is_fraction)
     return *at > start;
 }
 
-struct scan_number scan_number_slowly(struct source *in)
+struct scan_number scan_number(struct source *in)
 {
+    int64_t plain;
+    if (scan_take_plain_number(in, &plain))
+        return (struct scan_number){.digits = (uint64_t)plain};
     struct scan_number number = {.negative = scan_peek(in) == '-'};
     source_need(in, SCAN_MAX_NUMBER + 1);
     if (in->failed)
@@ -215,7 +218,7 @@ int scan_key(struct source *in, const char *const *keys)
     const struct scan_text key = scan_string(in);
     int found = -1;
     for (int i = 0; keys[i]; i++)
-        if (strlen(keys[i]) == key.len && memcmp(keys[i], key.at, key.len) == 0)
+        if (keys[i][0] == key.at[0] && strncmp(keys[i], key.at, key.len) == 0 && !keys[i][key.len])
             found = i;
     return scan_colon(in) ? found : -1;
 }

@@ -1,6 +1,6 @@
 /*
  * A streaming JSON scanner. The caller pulls the values that it wants and skips the rest; all of
- * them are checked. The common cases are inline, and strings are searched 16 bytes at a time.
+ * them are checked. The common cases are inline, and strings are searched with vector instructions.
  */
 #ifndef TRACE_SCAN_H
 #define TRACE_SCAN_H
@@ -32,7 +32,6 @@ struct scan_number {
 
 char scan_peek_slowly(struct source *in);
 struct scan_text scan_string_slowly(struct source *in);
-struct scan_number scan_number_slowly(struct source *in);
 bool scan_fail_expecting(struct source *in, const char *what);
 
 /* The next byte that is not white space, which stays unread; 0 at the end. */
@@ -83,24 +82,33 @@ static inline bool scan_first(struct source *in, char open, char close)
 #define scan_each_element(in)                                                                      \
     for (bool more = scan_first(in, '[', ']'); more; more = scan_next(in, ']'))
 
-/* The first quote, backslash or control character from `at` on; the window's padding has one. */
-static inline char *scan_plain_run(char *at)
+/* A bit for each quote, backslash or control character among 16 bytes. */
+static inline uint64_t scan_find_stops(const char *at)
 {
     typedef unsigned char bytes __attribute__((vector_size(16)));
-    for (;; at += sizeof(bytes)) {
-        bytes chunk;
-        memcpy(&chunk, at, sizeof chunk);
-        const bytes stops = (bytes)((chunk == '"') | (chunk == '\\') | (chunk < ' '));
+    bytes chunk;
+    memcpy(&chunk, at, sizeof chunk);
+    const bytes stops = (bytes)((chunk == '"') | (chunk == '\\') | (chunk < ' '));
 #ifdef __SSE2__
-        const unsigned mask = (unsigned)_mm_movemask_epi8((__m128i)stops);
-        if (mask)
-            return at + __builtin_ctz(mask);
+    return (unsigned)_mm_movemask_epi8((__m128i)stops);
 #else
-        uint64_t halves[2];
-        memcpy(halves, &stops, sizeof halves);
-        if (halves[0] | halves[1])
-            return at + __builtin_ctzll(le64toh(halves[!halves[0]])) / 8 + (halves[0] ? 0 : 8);
+    /* The multiplication gathers the top bit of each byte in the top byte. */
+    const uint64_t top_bits = 0x8080808080808080, gather = 0x0002040810204081;
+    uint64_t halves[2];
+    memcpy(halves, &stops, sizeof halves);
+    return (le64toh(halves[0]) & top_bits) * gather >> 56 |
+           (le64toh(halves[1]) & top_bits) * gather >> 56 << 8;
 #endif
+}
+
+/* The first such byte from `at` on; the window's padding has one. */
+static inline char *scan_plain_run(char *at)
+{
+    for (;; at += 48) {
+        const uint64_t stops =
+            scan_find_stops(at) | scan_find_stops(at + 16) << 16 | scan_find_stops(at + 32) << 32;
+        if (stops)
+            return at + __builtin_ctzll(stops);
     }
 }
 
@@ -125,21 +133,42 @@ static inline bool scan_at_number(struct source *in)
     return scan_is_digit(first) || first == '-';
 }
 
-static inline struct scan_number scan_number(struct source *in)
+/*
+ * Takes a whole number of up to 8 digits that ends a member; false for anything else. The digits
+ * are converted together, because a loop over them ends where the processor cannot predict.
+ */
+static inline bool scan_take_plain_number(struct source *in, int64_t *value)
 {
-    char *at = in->at;
-    uint64_t digits = 0;
-    for (; scan_is_digit(*at); at++)
-        digits = digits * 10 + (uint64_t)(*at - '0');
-    if (at == in->at || at - in->at > 18 || (*at != ',' && *at != '}'))
-        return scan_number_slowly(in);
-    in->at = at;
-    return (struct scan_number){.digits = digits};
+    const uint64_t each_byte = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, in->at, sizeof word);
+    word = le64toh(word) ^ each_byte * '0';
+    const uint64_t others = (word | (word + each_byte * 6)) & each_byte * 0xf0;
+    const unsigned len = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    if (!len || (in->at[len] != ',' && in->at[len] != '}'))
+        return false;
+    in->at += len;
+    word <<= 64 - 8 * len;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (int64_t)((word * 10000 + (word >> 32)) & 0xffffffff);
+    return true;
 }
 
+struct scan_number scan_number(struct source *in);
 /* The number times 10^scale, rounded; INT64_MAX or -INT64_MAX if it does not fit. */
 int64_t scan_number_scaled(struct scan_number number, int scale);
 double scan_number_value(struct scan_number number);
+
+static inline bool scan_take_bytes(struct source *in, const char *bytes, size_t len)
+{
+    if (memcmp(in->at, bytes, len) != 0)
+        return false;
+    in->at += len;
+    return true;
+}
+/* A shortcut for a key and its colon, written in the usual way. False proves nothing. */
+#define scan_take_key(in, key) scan_take_bytes(in, "\"" key "\":", sizeof(key) + 2)
 
 /* Takes a key and its colon; gives its index in a NULL-terminated list, or -1. */
 int scan_key(struct source *in, const char *const *keys);

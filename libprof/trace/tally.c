@@ -58,25 +58,38 @@ static inline void add_span(struct tally *tally, uint32_t row, uint32_t i)
     add(tally, row, FIGURE_SELF, (uint64_t)tally->facts[i].self);
 }
 
+static trace_str subject_of(const struct tally *tally, const struct span_facts *facts)
+{
+    if (tally->subject == SUBJECT_FUNCTION && facts->function)
+        return facts->function;
+    return tally->subject != SUBJECT_FILE && facts->module ? facts->module : facts->file;
+}
+
 static void tally_phases(struct tally *tally)
 {
-    for (uint32_t i = 0; i < tally->count; i++) {
-        const struct span_facts *facts = &tally->facts[i];
-        trace_str subject = facts->file;
-        if (tally->subject == SUBJECT_FUNCTION && facts->function)
-            subject = facts->function;
-        else if (tally->subject != SUBJECT_FILE && facts->module)
-            subject = facts->module;
-        const uint32_t phase = row_for(tally, LEDGER_NONE, tally->spans[i].name);
-        add_span(tally, phase, i);
-        add_span(tally, row_for(tally, phase, subject), i);
+    /* By name: the rows that the last such span went to, which the next one mostly goes to too. */
+    struct recent {
+        uint32_t phase_row, subject_row;
+        trace_str subject;
+    } *recents = calloc(tally->trace->text_starts.len + 1, sizeof *recents);
+    tally->ledger->failed |= !recents;
+    for (uint32_t i = 0; recents && i < tally->count; i++) {
+        const trace_str name = tally->spans[i].name, subject = subject_of(tally, &tally->facts[i]);
+        struct recent *recent = &recents[name];
+        if (!subject || recent->subject != subject) {
+            const uint32_t phase = row_for(tally, LEDGER_NONE, name);
+            *recent = (struct recent){phase, row_for(tally, phase, subject), subject};
+        }
+        add_span(tally, recent->phase_row, i);
+        add_span(tally, recent->subject_row, i);
     }
+    free(recents);
 }
 
 typedef trace_str owner_of(const struct span_facts *facts);
 
 /* An owner gets the self time of every span that is for it, and a call where it takes over. */
-static inline void tally_owners(struct tally *tally, owner_of *owner)
+__attribute__((always_inline)) static inline void tally_owners(struct tally *tally, owner_of *owner)
 {
     trace_str last = 0;
     uint32_t row = LEDGER_NONE;

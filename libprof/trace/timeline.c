@@ -82,7 +82,7 @@ static bool add_bar(struct timeline *timeline, size_t input, const struct attrib
     bar.name = trace_intern(&timeline->texts, trace_text(trace, span->name));
     bar.label =
         trace_intern(&timeline->texts, trace_text(trace, label_of(span, &attributed->facts.at[i])));
-    if (!vec_add(&timeline->bars, bar))
+    if (!vec_add_quickly(&timeline->bars, bar))
         return false;
     timeline->inner_bars += bar.depth > 0;
     while (timeline->inner_bars > MAX_BARS)
@@ -114,7 +114,7 @@ bool timeline_add(struct timeline *timeline, size_t input, const struct attribut
     for (size_t i = 0; i < trace->spans.len; i++) {
         const struct place place = place_span(timeline, trace, &trace->spans.at[i]);
         flame_add(&timeline->flame, place.frame, (double)attributed->facts.at[i].self / NS_PER_US);
-        if (!vec_add(&timeline->places, place) || !add_bar(timeline, input, attributed, i))
+        if (!vec_add_quickly(&timeline->places, place) || !add_bar(timeline, input, attributed, i))
             return false;
     }
     return !timeline->texts.failed && !timeline->flame.failed;

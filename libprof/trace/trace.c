@@ -41,7 +41,7 @@ trace_str trace_intern_len(struct trace *trace, const char *text, size_t len)
     uint32_t number = keys_find(&trace->text_keys, hash);
     if (number != KEYS_NONE || trace->failed)
         return number + 1;
-    const bool placed = vec_add(&trace->text_starts, trace->texts.len);
+    const bool placed = vec_add_quickly(&trace->text_starts, trace->texts.len);
     buf_add(&trace->texts, text, len);
     buf_add_u8(&trace->texts, 0);
     if (placed && !trace->texts.failed)
