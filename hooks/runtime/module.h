@@ -5,8 +5,7 @@
  *
  * Counters are never reset: that would race with the threads that add to them. Each save writes the
  * difference from the snapshot that was saved last. A flush does the same from outside, and leaves
- * its snapshot in the part's inbox as an offer, which the program's next save takes up. Neither
- * side waits for the other.
+ * its snapshot in the part's inbox as an offer, which the program's next save takes up.
  */
 #ifndef HOOK_MODULE_H
 #define HOOK_MODULE_H
@@ -18,6 +17,7 @@ enum { HOOK_MAX_PARTS = 32, HOOK_PATH_SIZE = 4096 };
 /* The inbox holds two, so that a new one can be written while the last is in force. */
 struct hook_offer {
     uint32_t generation; /* it is in force only during this generation of its part */
+    uint32_t confirmed;  /* not 0 once the flush has stored it; till then it may be withdrawn */
     struct run_record snapshot;
 };
 
@@ -28,7 +28,7 @@ struct hook_part {
     uint64_t saved;             /* the address of the last snapshot; 0 before the first save */
     uint64_t inbox, offer_size; /* its address, and the room for each offer */
     uint32_t generation;        /* odd while the program is saving, and after its last save */
-    uint32_t taken;             /* hook_offer_id of the last offer that it took up */
+    uint32_t seen;              /* hook_offer_id of the last offer that a save has seen */
     char family[HOOK_FAMILY_SIZE];
     uint8_t offer; /* 1 or 2 selects one in the inbox; a byte, so that it is written at once */
     uint8_t padding[7];
@@ -37,6 +37,7 @@ struct hook_part {
 struct hook_module {
     uint32_t part_count; /* 0 until the runtime has started */
     uint32_t secure;     /* a setuid program, or the like */
+    uint64_t address;    /* its own: a binary that is merely mapped has none */
     uint64_t member;     /* its place in the ring of the process's runtimes, or 0 */
     struct hook_part parts[HOOK_MAX_PARTS];
     char store[HOOK_PATH_SIZE]; /* the one in force */
@@ -59,27 +60,32 @@ static inline int32_t hook_module_distance(const struct hook_note *note)
     return distance;
 }
 
-/* The note among those of one PT_NOTE segment, or NULL. `swap` is for the other byte order. */
-static inline const struct hook_note *hook_next_note(const uint8_t **at, const uint8_t *end,
-                                                     uint64_t align, bool swap)
+/*
+ * The note in one PT_NOTE segment, or NULL. One that a static library brought gives way to the
+ * binary's own. `swap` is for the other byte order.
+ */
+static inline const struct hook_note *hook_find_note(const uint8_t *at, size_t left, uint64_t align,
+                                                     bool swap)
 {
     const uint64_t mask = align == 8 ? 7 : 3;
-    for (uint32_t head[3]; end - *at >= (ptrdiff_t)sizeof head;) {
-        const uint8_t *start = *at;
-        __builtin_memcpy(head, start, sizeof head);
+    const struct hook_note *found = NULL;
+    for (uint32_t head[3]; left >= sizeof head;) {
+        __builtin_memcpy(head, at, sizeof head);
         for (unsigned i = 0; swap && i < 3; i++)
             head[i] = __builtin_bswap32(head[i]);
         const uint64_t content = (sizeof head + (uint64_t)head[0] + mask) & ~mask;
         const uint64_t size = (content + head[1] + mask) & ~mask;
-        if (size > (uint64_t)(end - start))
+        if (size > left)
             break;
-        *at += size;
         if (head[0] == sizeof HOOK_NOTE_OWNER && head[1] == sizeof(struct hook_note) &&
             head[2] == HOOK_NOTE_TYPE &&
-            !__builtin_memcmp(start + sizeof head, HOOK_NOTE_OWNER, sizeof HOOK_NOTE_OWNER))
-            return (const struct hook_note *)(start + content);
+            !__builtin_memcmp(at + sizeof head, HOOK_NOTE_OWNER, sizeof HOOK_NOTE_OWNER) &&
+            (!found || le32_get(found->identity.flags) & HOOK_EMBEDDED))
+            found = (const struct hook_note *)(at + content);
+        at += size;
+        left -= (size_t)size;
     }
-    return NULL;
+    return found;
 }
 
 #endif

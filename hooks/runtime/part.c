@@ -99,6 +99,7 @@ bool parts_start(bool confined)
     struct hook_module *module = &profctl_module_v1;
     if (!added_parts)
         return false;
+    module->address = (uintptr_t)module;
     module->secure = getauxval(AT_SECURE) != 0;
     if (!confined) {
         choose_store(module);
@@ -169,15 +170,28 @@ static void keep_as_saved(struct hook_part *part, struct own_part *own, struct s
     *snapshot = old;
 }
 
-/* Makes an offer in force the last saved snapshot. The generation has just been advanced. */
+/* The generation has just been advanced. A flush under way gets a moment to succeed or withdraw. */
+static const struct hook_offer *offer_in_force(struct hook_part *part)
+{
+    enum { PAUSES = 250, PAUSE_ROUND = 1 };
+    const uint32_t generation = part->generation - 1;
+    for (int i = 0;; i++) {
+        const uint8_t which = __atomic_load_n(&part->offer, __ATOMIC_SEQ_CST);
+        const struct hook_offer *offer = (void *)(uintptr_t)hook_offer_address(part, which);
+        if (!which || offer->generation != generation)
+            return NULL;
+        __atomic_store_n(&part->seen, hook_offer_id(generation, which), __ATOMIC_SEQ_CST);
+        if (__atomic_load_n(&offer->confirmed, __ATOMIC_SEQ_CST) || i == PAUSES)
+            return offer;
+        sys_pause(PAUSE_ROUND);
+    }
+}
+
 static void take_offer(struct hook_part *part, struct own_part *own)
 {
-    const uint32_t generation = part->generation - 1;
-    const uint8_t which = __atomic_load_n(&part->offer, __ATOMIC_SEQ_CST);
-    const struct hook_offer *offer = (void *)(uintptr_t)hook_offer_address(part, which);
-    if (!which || offer->generation != generation)
+    const struct hook_offer *offer = offer_in_force(part);
+    if (!offer)
         return;
-    part->taken = hook_offer_id(generation, which);
     struct space copy;
     if (!space_get(&copy, record_size(&offer->snapshot))) {
         own->unsaveable = true;
@@ -244,6 +258,7 @@ static void disown_part(struct hook_part *part, struct own_part *own)
         return;
     offer->snapshot.size = le32_of((uint32_t)(sink.out.at - entries));
     offer->generation = part->generation + 1;
+    offer->confirmed = 1;
     part->offer = 1;
     advance(part);
 }

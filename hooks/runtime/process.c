@@ -96,7 +96,7 @@ static int find_member(struct dl_phdr_info *binary, size_t size, void *found)
             continue;
         const uint8_t *at = (const uint8_t *)(binary->dlpi_addr + segment->p_vaddr);
         const struct hook_note *note =
-            hook_next_note(&at, at + segment->p_memsz, segment->p_align, false);
+            hook_find_note(at, segment->p_memsz, segment->p_align, false);
         if (!note)
             continue;
         const struct hook_module *module =

@@ -10,7 +10,7 @@
 
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(from) - 1, from)
 
-void note_from_identity(const struct hook_identity *identity, struct binary_note *note)
+static void note_from_identity(const struct hook_identity *identity, struct binary_note *note)
 {
     note->id = le64_get(identity->binary);
     note->package = le64_get(identity->package);
@@ -24,7 +24,6 @@ void note_from_identity(const struct hook_identity *identity, struct binary_note
 static const struct hook_identity *find_identity(Elf *elf, const uint8_t *data, size_t len)
 {
     const bool swap = (data[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    const struct hook_identity *found = NULL;
     size_t count = 0, scanned = 0;
     GElf_Phdr segment;
     elf_getphdrnum(elf, &count);
@@ -33,13 +32,12 @@ static const struct hook_identity *find_identity(Elf *elf, const uint8_t *data, 
             segment.p_filesz > len - segment.p_offset)
             continue;
         scanned += segment.p_filesz;
-        const uint8_t *at = data + segment.p_offset, *end = at + segment.p_filesz;
-        for (const struct hook_note *note;
-             (note = hook_next_note(&at, end, segment.p_align, swap));)
-            if (!found || le32_get(found->flags) & HOOK_EMBEDDED)
-                found = &note->identity;
+        const struct hook_note *note = hook_find_note(
+            data + segment.p_offset, (size_t)segment.p_filesz, segment.p_align, swap);
+        if (note)
+            return &note->identity;
     }
-    return found;
+    return NULL;
 }
 
 bool note_parse(const void *data, size_t len, struct binary_note *note, prof_error *err)

@@ -21,7 +21,6 @@ struct binary_note {
 /* PROF_ERROR_NOT_FOUND for any readable file without a note, ELF or not. Stripping keeps it. */
 bool note_read(const char *path, struct binary_note *note, prof_error *err);
 bool note_parse(const void *data, size_t len, struct binary_note *note, prof_error *err);
-void note_from_identity(const struct hook_identity *identity, struct binary_note *note);
 
 /* Whether profctl instrumented code in this object, LTO object, archive or binary. */
 bool holds_instrumented_code(const void *data, size_t len);
