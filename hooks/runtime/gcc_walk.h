@@ -65,7 +65,9 @@ static inline void gcc_walk_sites(struct sink *sink, enum run_kind kind, address
 {
     for (; count && !sink_stopped(sink); count--, at += 8 * GCC_SITE_COUNTERS) {
         const uint64_t total = peek_u64(sink, at);
-        address node = total ? (address)peek_u64(sink, at + 16) : 0;
+        /* The pointer has been widened to a counter, with its sign. */
+        const uint64_t list = total ? peek_u64(sink, at + 16) : 0;
+        address node = word_size(sink) == 4 ? (uint32_t)list : (address)list;
         for (unsigned i = 0; node && i < RUN_MAX_VALUES; i++, node = peek_word(sink, node + 16))
             sink_value(sink, peek_u64(sink, node), peek_u64(sink, node + 8));
         sink_counter(sink, kind, total);
