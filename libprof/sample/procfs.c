@@ -47,7 +47,7 @@ bool procfs_family(pid_t pid, struct pids *out)
     vec_each (other, &all.list)
         ok = ok && vec_add(&parents.list, (pid_t)procfs_status(*other, "PPid"));
     for (; ok && member < out->list.len; member++) {
-        for (size_t i = 0; ok && i < all.list.len; i++) {
+        for (size_t i = 0; ok && i < parents.list.len; i++) {
             if (parents.list.at[i] == out->list.at[member] && all.list.at[i] != getpid()) {
                 parents.list.at[i] = -1;
                 ok = vec_add(&out->list, all.list.at[i]);

@@ -220,11 +220,12 @@ static void position_of_call(struct unit *unit, Dwarf_Die *inlined, struct sourc
     out->line = line <= INT32_MAX ? (uint32_t)line : 0;
 }
 
+/* libdw mixes the rows of discarded code with those of the real code at the same addresses. */
 static void position_of_address(struct unit *unit, uint64_t address, struct source_frame *out)
 {
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;
-    if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
+    if (row && address > unit->spans.discarded_end && dwarf_lineno(row, &line) == 0 && line > 0) {
         out->file = full_path(&unit->die, dwarf_linesrc(row, NULL, NULL));
         out->line = (uint32_t)line;
     }

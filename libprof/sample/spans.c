@@ -2,6 +2,8 @@
 
 bool spans_add(struct spans *spans, struct span span)
 {
+    if (!span.start && span.end > spans->discarded_end)
+        spans->discarded_end = span.end;
     return !span.start || span.end <= span.start || vec_add(&spans->list, span);
 }
 

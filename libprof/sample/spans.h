@@ -16,6 +16,7 @@ struct span {
 /* Zeroed is empty. */
 struct spans {
     VEC(struct span) list;
+    uint64_t discarded_end; /* of the longest range that was left out for starting at 0 */
 };
 
 /* Leaves out empty ranges, and those at 0, which is where linkers put the code they discard. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Samples are given the right functions, lines and callers.
+# shellcheck disable=SC2016
 
 load common
 load sample
@@ -62,6 +63,16 @@ state_of_split() {
     gcc -O1 -g "$SAMPLES/split.c" -o sibling
     dwz -m "$PWD/common.debug" split sibling
     names_heavy
+}
+
+@test "the lines of a function that the linker discarded are given to no other code" {
+    { cat "$SAMPLES/split.c" && echo 'void unused(void) {' &&
+        seq -f '__asm__("nop"); /* %g */' 6000 && echo '}'; } >gc.c
+    gcc -O2 -g -fPIE -pie -I"$SAMPLES" -ffunction-sections -Wl,--gc-sections gc.c -o split
+    record split.rec -F 5000 -- ./split 700
+    equal "$(query '.functions[0].name' split.rec)" heavy
+    equal "$(query "[.lines[] | select(.file == \"$PWD/gc.c\" and .line > $(wc -l <"$SAMPLES/split.c"))]" \
+        split.rec)" '[]'
 }
 
 @test "C++ functions have linkage names in JSON, and readable ones in tables" {

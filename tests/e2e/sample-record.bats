@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # bats file_tags=sanitize
 # What gets sampled, and that the command behaves as it would on its own.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load common
 load sample
@@ -21,7 +21,8 @@ setup() {
 }
 
 teardown() {
-    [ ${#started[@]} -eq 0 ] || kill -KILL "${started[@]}" 2>/dev/null || true
+    [ ${#started[@]} -eq 0 ] || { kill -KILL "${started[@]}" && wait "${started[@]}"; } 2>/dev/null ||
+        true
     [ -z "${public:-}" ] || rm -rf "$public"
 }
 
@@ -134,7 +135,7 @@ faulting_frames() {
 @test "the command inherits the same descriptors, signal settings, limits and environment" {
     local look='ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -Sn; env | grep -v ^_='
     ulimit -Sn 200
-    local odd=(env --ignore-signal=CHLD,HUP --block-signal=USR1)
+    local odd=(env --ignore-signal=CHLD --ignore-signal=HUP --block-signal=USR1)
     "${odd[@]}" bash -c "$look" >plain <&-
     "${odd[@]}" profctl sample record -o out.rec -- bash -c "$look" >sampled <&-
     diff plain sampled

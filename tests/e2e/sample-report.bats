@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # bats file_tags=sanitize
 # Reading recordings: sums, packages, pages, and files that are not what they should be.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2153
 
 load common
 load sample
@@ -106,7 +106,7 @@ owner() {
     local entry=root/var/db/pkg/app-misc/split-r2d2-1.0_rc1-r3
     mkdir -p "$entry" root/usr/bin root/var/db/pkg/app-misc/decoy-1
     cp split root/usr/bin
-    printf '%s\n' 'dir /usr/bin' "obj /usr/bin/split $(md5sum <split | cut -c -32) 1700000000" \
+    printf '%s\n' 'dir /usr/bin' "obj /usr/bin/split $(md5sum ./split | cut -c -32) 1700000000" \
         >"$entry/CONTENTS"
     printf '%s\n' 'obj /opt/a b/split 0 0' 'sym /usr/bin/split -> x 0' \
         >root/var/db/pkg/app-misc/decoy-1/CONTENTS
