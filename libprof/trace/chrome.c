@@ -71,7 +71,7 @@ static int64_t read_unusual_id(struct source *in)
     return (int64_t)(hash_bytes(name.at, name.len) >> 33);
 }
 
-static inline int64_t read_id(struct source *in)
+__attribute__((always_inline)) static inline int64_t read_id(struct source *in)
 {
     int64_t id;
     return scan_take_plain_number(in, &id) ? id : read_unusual_id(in);

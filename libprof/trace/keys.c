@@ -2,7 +2,15 @@
 
 #include <string.h>
 
-enum { FIRST_SLOTS = 256, MOST_SLOTS_KEPT = 1 << 15 };
+enum { FIRST_SLOTS = 4096, MOST_SLOTS_KEPT = 1 << 15 };
+
+static void place(struct keys *keys, uint32_t number)
+{
+    size_t at = (size_t)keys->hashes.at[number];
+    while (keys->slots[at & (keys->slot_count - 1)])
+        at++;
+    keys->slots[at & (keys->slot_count - 1)] = number + 1;
+}
 
 static bool grow(struct keys *keys)
 {
@@ -14,7 +22,7 @@ static bool grow(struct keys *keys)
     keys->slots = slots;
     keys->slot_count = count;
     for (uint32_t number = 0; number < keys->hashes.len; number++)
-        *keys_slot(keys, keys->hashes.at[number]) = number + 1;
+        place(keys, number);
     return true;
 }
 
@@ -24,7 +32,7 @@ uint32_t keys_add(struct keys *keys, uint64_t hash)
     if (number >= INT32_MAX || (number * 2 >= keys->slot_count && !grow(keys)) ||
         !vec_add_quickly(&keys->hashes, hash))
         return KEYS_NONE;
-    *keys_slot(keys, hash) = (uint32_t)number + 1;
+    place(keys, (uint32_t)number);
     return (uint32_t)number;
 }
 

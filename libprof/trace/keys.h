@@ -19,18 +19,20 @@ struct keys {
     size_t slot_count;
 };
 
-static inline uint32_t *keys_slot(const struct keys *keys, uint64_t hash)
-{
-    for (size_t at = (size_t)hash;; at++) {
-        uint32_t *slot = &keys->slots[at & (keys->slot_count - 1)];
-        if (!*slot || keys->hashes.at[*slot - 1] == hash)
-            return slot;
-    }
-}
-
 static inline uint32_t keys_find(const struct keys *keys, uint64_t hash)
 {
-    return keys->slots ? *keys_slot(keys, hash) - 1 : KEYS_NONE;
+    for (size_t at = (size_t)hash; keys->slots; at++) {
+        const uint32_t number = keys->slots[at & (keys->slot_count - 1)] - 1;
+        if (number == KEYS_NONE || keys->hashes.at[number] == hash)
+            return number;
+    }
+    return KEYS_NONE;
+}
+
+static inline void keys_prefetch(const struct keys *keys, uint64_t hash)
+{
+    if (keys->slots)
+        __builtin_prefetch(&keys->slots[hash & (keys->slot_count - 1)]);
 }
 
 /* For a hash that is not there yet. KEYS_NONE when memory is short. */

@@ -9,10 +9,8 @@
 
 /* A ledger keeps only as many of these as it needs, from the first on. Times are nanoseconds. */
 enum figure {
-    FIGURE_CALLS,
     FIGURE_ELAPSED, /* a call inside another call of the same row adds nothing */
     FIGURE_SELF,
-    FIGURE_OPEN_UNTIL, /* the serial number of the first span after the latest outermost call */
     FIGURE_ALLOC,
     FIGURE_TOTAL, /* of every call */
     FIGURE_FRONTEND,
@@ -24,9 +22,12 @@ enum figure {
 
 #define LEDGER_NONE KEYS_NONE
 
+/* A large build has a million of these, so they are kept small. */
 struct ledger_row {
-    uint64_t name_at;
-    uint32_t name_len, parent;
+    uint32_t name; /* for ledger_name */
+    uint32_t parent;
+    uint32_t calls;
+    uint32_t open_until; /* the serial number of the first span after the latest outermost call */
     uint64_t figures[];
 };
 
@@ -60,6 +61,11 @@ static inline struct ledger_row *ledger_row(const struct ledger *ledger, uint32_
 
 /* For a key that is not there yet. LEDGER_NONE on failure. */
 uint32_t ledger_add(struct ledger *ledger, uint64_t key, uint32_t parent, const char *name);
+/*
+ * The same, for a row named by a chain of rows, with " > " between them: the chain that
+ * `link` is named by, if any, and then the parent of `link`.
+ */
+uint32_t ledger_add_chain(struct ledger *ledger, uint64_t key, uint32_t parent, uint32_t link);
 /* Held in `scratch`, which fails if the name cannot be had. */
 const char *ledger_name(const struct ledger *ledger, uint32_t row, struct buf *scratch);
 void ledger_free(struct ledger *ledger);

@@ -54,8 +54,9 @@ static double microseconds(uint64_t ns)
 }
 
 static double figure_of(const struct trace_summary *summary, const struct section *section,
-                        const uint64_t *figures, const char *key)
+                        const struct ledger_row *row, const char *key)
 {
+    const uint64_t *figures = row->figures;
     /* For these, 0 means that the trace did not say. */
     static const struct {
         const char *key;
@@ -72,12 +73,11 @@ static double figure_of(const struct trace_summary *summary, const struct sectio
                        ? (double)figures[optional[i].figure] / optional[i].unit
                        : NAN;
     if (str_eq(key, "calls"))
-        return (double)figures[FIGURE_CALLS];
+        return row->calls;
     if (str_eq(key, "share"))
         return summary->busy ? (double)figures[section->order] / (double)summary->busy : 0;
     if (str_eq(key, "average_us"))
-        return figures[FIGURE_CALLS] ? microseconds(figures[section->sum] / figures[FIGURE_CALLS])
-                                     : NAN;
+        return row->calls ? microseconds(figures[section->sum] / row->calls) : NAN;
     if (str_eq(key, "total_us"))
         return microseconds(figures[section->sum]);
     return microseconds(figures[str_eq(key, "self_us") ? FIGURE_SELF : FIGURE_ELAPSED]);
@@ -161,14 +161,14 @@ static void offer(struct builder *builder, struct ranking *ranking, uint32_t row
 
 static void add_row(struct builder *builder, uint32_t row, unsigned depth)
 {
-    const uint64_t *figures = ledger_row(builder->ledger, row)->figures;
+    const struct ledger_row *head = ledger_row(builder->ledger, row);
     table_row(&builder->table, depth);
     for (const struct table_column *column = builder->section->columns; column->title; column++) {
         if (column->kind == TABLE_TEXT)
             section_add_name(&builder->table, builder->ledger, row, builder->limits.name_len);
         else
             table_number(&builder->table,
-                         figure_of(builder->summary, builder->section, figures, column->key));
+                         figure_of(builder->summary, builder->section, head, column->key));
     }
 }
 

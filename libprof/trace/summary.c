@@ -1,5 +1,6 @@
 #include "trace/summary.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 #include "trace/tally.h"
@@ -9,7 +10,7 @@
 struct shared {
     struct trace_summary *summary;
     pthread_mutex_t lock, ledger_locks[LEDGER_COUNT];
-    uint64_t spans_seen[LEDGER_COUNT];
+    uint32_t spans_seen[LEDGER_COUNT];
 };
 
 static bool add_overall(struct trace_summary *summary, size_t input,
@@ -32,11 +33,15 @@ static bool add_trace(void *context, size_t input, struct attributed *attributed
     struct trace_summary *summary = shared->summary;
     pthread_mutex_lock(&shared->lock);
     bool ok = add_overall(summary, input, attributed);
+    const bool is_too_many = summary->spans > UINT32_MAX;
     pthread_mutex_unlock(&shared->lock);
+    if (is_too_many)
+        return fail_invalid(err, "the traces hold more than the limit of %" PRIu32 " spans",
+                            UINT32_MAX);
     for (enum summary_ledger kind = 0; ok && kind < LEDGER_COUNT; kind++) {
         pthread_mutex_lock(&shared->ledger_locks[kind]);
         ok = tally_trace(summary, kind, attributed, shared->spans_seen[kind]);
-        shared->spans_seen[kind] += attributed->trace.spans.len;
+        shared->spans_seen[kind] += (uint32_t)attributed->trace.spans.len;
         pthread_mutex_unlock(&shared->ledger_locks[kind]);
     }
     return ok || fail_memory(err);

@@ -4,16 +4,13 @@
 
 #include "base/strv.h"
 
-/* A longer include chain is known by its last headers. */
-enum { MAX_CHAIN = 16 };
-
 struct tally {
     struct ledger *ledger;
     const struct trace *trace;
     const struct trace_span *spans;
     const struct span_facts *facts;
     uint32_t count;
-    uint64_t serial;
+    uint32_t serial;
     enum trace_subject subject;
     struct buf name;
 };
@@ -41,14 +38,14 @@ static inline void add_call(struct tally *tally, uint32_t row, uint32_t i)
 {
     if (row == LEDGER_NONE)
         return;
-    uint64_t *figures = ledger_row(tally->ledger, row)->figures;
+    struct ledger_row *head = ledger_row(tally->ledger, row);
     const uint64_t duration = (uint64_t)tally->spans[i].duration;
-    figures[FIGURE_CALLS]++;
+    head->calls++;
     add(tally, row, FIGURE_TOTAL, duration);
-    if (tally->serial + i < figures[FIGURE_OPEN_UNTIL])
+    if (tally->serial + i < head->open_until)
         return;
-    figures[FIGURE_OPEN_UNTIL] = tally->serial + tally->facts[i].after;
-    figures[FIGURE_ELAPSED] += duration;
+    head->open_until = tally->serial + tally->facts[i].after;
+    head->figures[FIGURE_ELAPSED] += duration;
     add(tally, row, FIGURE_ALLOC, tally->facts[i].alloc);
 }
 
@@ -158,8 +155,18 @@ static void tally_modules(struct tally *tally)
         tally_owners(tally, module_of);
 }
 
+/* Most such rows are in no cache, and fetching them together is quicker than one by one. */
+static void prefetch_details(const struct tally *tally, enum span_role role)
+{
+    for (uint32_t i = 0; i < tally->count; i++)
+        if (tally->facts[i].role == role)
+            keys_prefetch(&tally->ledger->keys,
+                          trace_text_hash(tally->trace, tally->spans[i].detail));
+}
+
 static void tally_functions(struct tally *tally)
 {
+    prefetch_details(tally, ROLE_FUNCTION);
     tally_owners(tally, function_of);
     for (uint32_t i = 0; i < tally->count; i++) {
         if (tally->facts[i].role != ROLE_LIBRARY_INFERENCE)
@@ -174,40 +181,38 @@ static void tally_parsed_functions(struct tally *tally)
     tally_owners(tally, parsed_function_of);
 }
 
-/* The headers that lead to span `i`; for one that a source includes itself, that source. */
-static uint32_t chain_row(struct tally *tally, uint32_t header, uint32_t i)
-{
-    if (tally->facts[i].includer == TRACE_NO_SPAN)
-        return row_for(tally, header, tally->facts[i].file);
-    trace_str chain[MAX_CHAIN];
-    size_t len = 0;
-    uint64_t key = tally->ledger->keys.hashes.at[header];
-    while ((i = tally->facts[i].includer) != TRACE_NO_SPAN && len < MAX_CHAIN) {
-        chain[len++] = tally->spans[i].detail;
-        key = keys_pair(key, trace_text_hash(tally->trace, tally->spans[i].detail));
-    }
-    const uint32_t row = keys_find(&tally->ledger->keys, key);
-    if (row != LEDGER_NONE)
-        return row;
-    buf_clear(&tally->name);
-    while (len--) {
-        buf_add_str(&tally->name, trace_text(tally->trace, chain[len]));
-        buf_add_str(&tally->name, len ? " > " : "");
-    }
-    return ledger_add(tally->ledger, key, header, buf_str(&tally->name));
-}
-
+/*
+ * Below each header is a row for each source that includes it, and one for each chain of headers
+ * that does. Such a chain is the same whichever source begins it.
+ */
 static void tally_headers(struct tally *tally)
 {
-    for (uint32_t i = 0; i < tally->count; i++) {
+    struct reached {
+        uint64_t path; /* a key for the header and the chain that led to it */
+        uint32_t chain_row;
+    } *reached = reallocarray(NULL, tally->count + 1, sizeof *reached);
+    struct ledger *ledger = tally->ledger;
+    ledger->failed |= !reached;
+    for (uint32_t i = 0; !ledger->failed && i < tally->count; i++) {
         if (tally->facts[i].role != ROLE_HEADER)
             continue;
         const uint32_t header = row_for(tally, LEDGER_NONE, tally->spans[i].detail);
-        if (header == LEDGER_NONE)
-            return;
+        const uint32_t includer = tally->facts[i].includer;
+        struct reached *own = &reached[i];
+        own->path = trace_text_hash(tally->trace, tally->spans[i].detail);
+        if (includer == TRACE_NO_SPAN) {
+            own->chain_row = row_for(tally, header, tally->facts[i].file);
+        } else {
+            own->path = keys_pair(reached[includer].path + 2, own->path);
+            own->chain_row = keys_find(&ledger->keys, own->path);
+            if (own->chain_row == LEDGER_NONE)
+                own->chain_row =
+                    ledger_add_chain(ledger, own->path, header, reached[includer].chain_row);
+        }
         add_span(tally, header, i);
-        add_span(tally, chain_row(tally, header, i), i);
+        add_span(tally, own->chain_row, i);
     }
+    free(reached);
 }
 
 /* The length of the "<<" of "operator<<" and the like at `at`, or 0. */
@@ -268,6 +273,7 @@ static uint32_t template_row(struct tally *tally, trace_str template)
 
 static void tally_families(struct tally *tally)
 {
+    prefetch_details(tally, ROLE_TEMPLATE);
     for (uint32_t i = 0; i < tally->count; i++) {
         if (tally->facts[i].role != ROLE_TEMPLATE)
             continue;
@@ -303,7 +309,7 @@ static const struct {
     [LEDGER_FUNCTIONS] = {tally_functions, FIGURE_ALLOC},
     [LEDGER_PARSED_FUNCTIONS] = {tally_parsed_functions, FIGURE_ALLOC},
     [LEDGER_HEADERS] = {tally_headers, FIGURE_ALLOC},
-    [LEDGER_FAMILIES] = {tally_families, FIGURE_OPEN_UNTIL},
+    [LEDGER_FAMILIES] = {tally_families, FIGURE_SELF},
     [LEDGER_PASSES] = {tally_passes, FIGURE_ALLOC},
 };
 
@@ -313,7 +319,7 @@ size_t tally_width(enum summary_ledger kind)
 }
 
 bool tally_trace(struct trace_summary *summary, enum summary_ledger kind,
-                 const struct attributed *attributed, uint64_t serial)
+                 const struct attributed *attributed, uint32_t serial)
 {
     struct tally tally = {
         .ledger = &summary->ledgers[kind],

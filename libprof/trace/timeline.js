@@ -179,7 +179,8 @@ class Timeline {
             const fold = lane.open ? "\u25be" : lane.shown < lane.rows.length ? "\u25b8" : "";
             pen.fillStyle = style.color;
             pen.fillText(`${number + 1} ${fold}`, 6, top + ROW / 2);
-            lane.rows.slice(0, lane.shown).forEach((row, depth) => this.drawRow(pen, row, top + depth * ROW));
+            for (const [depth, row] of lane.rows.slice(0, lane.shown).entries())
+                this.drawRow(pen, row, top + depth * ROW, depth === 0);
         });
         pen.clearRect(0, 0, canvas.clientWidth, RULER);
         pen.fillStyle = style.color;
@@ -199,8 +200,8 @@ class Timeline {
         }
     }
 
-    /** Draws at most one bar in each pixel. @param {CanvasRenderingContext2D} pen @param {Bar[]} row @param {number} top */
-    drawRow(pen, row, top) {
+    /** Draws at most one bar in each pixel. @param {CanvasRenderingContext2D} pen @param {Bar[]} row @param {number} top @param {boolean} isOutermost */
+    drawRow(pen, row, top, isOutermost) {
         const {scale, from, to} = this, {GUTTER, ROW} = Timeline;
         let drawnTo = -1;
         for (let i = firstBarAfter(row, from); i < row.length && row[i].start < to; i++) {
@@ -213,7 +214,8 @@ class Timeline {
             pen.fillStyle = isMatch ? this.colours[bar.name] : "#8883";
             pen.fillRect(GUTTER + left, top, width, ROW - 1);
             if (width < 30) continue;
-            let text = `${this.texts[bar.name]} ${this.texts[bar.label]}`.slice(0, width / 4);
+            const name = this.texts[bar.name], label = this.texts[bar.label];
+            let text = (isOutermost ? `${label} (${name})` : `${name} ${label}`).slice(0, width / 4);
             while (text && pen.measureText(text).width > width - 5) text = text.slice(0, -2);
             pen.fillStyle = isMatch ? "#14171c" : "#888";
             pen.fillText(text, GUTTER + left + 3, top + ROW / 2);
