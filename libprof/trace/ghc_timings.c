@@ -45,11 +45,13 @@ void ghc_read_timing(struct trace *trace, struct source *in, char *line, int64_t
     char *at;
     const uint64_t alloc = strtoull(label_end + sizeof before_alloc - 1, &at, 10);
     const char *time = str_after(at + strspn(at, " \t"), "time=");
-    if (!time || !scan_is_digit(*time))
+    const bool has_time = time && scan_is_digit(*time);
+    const int64_t duration = has_time ? format_whole(strtod(time, &at) * NS_PER_MS) : 0;
+    if (!has_time || at[strspn(at, " \t")]) {
+        if (in->recognised)
+            source_fail(in, "a line of GHC's timings has no time");
         return;
-    const int64_t duration = format_whole(strtod(time, &at) * NS_PER_MS);
-    if (at[strspn(at, " \t")])
-        return;
+    }
     in->recognised = true;
     if (!format_check_times(in, *now, duration))
         return;

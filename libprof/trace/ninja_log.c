@@ -81,6 +81,4 @@ void ninja_read_log(struct trace *trace, struct source *in)
     while (!in->failed && (line = source_line(in)))
         if (line[strspn(line, " \t")] && *line != '#')
             read_step(&reader, line);
-    if (source_left(in))
-        source_fail(in, "the ninja log holds a NUL byte");
 }

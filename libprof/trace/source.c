@@ -131,6 +131,20 @@ bool source_need(struct source *source, size_t len)
     return true;
 }
 
+static void strip_colours(char *line)
+{
+    char *out = strchrnul(line, '\033');
+    for (const char *at = out; *at;) {
+        if (at[0] == '\033' && at[1] == '[') {
+            at += 2 + strspn(at + 2, "0123456789;");
+            at += *at != '\0';
+        } else {
+            *out++ = *at++;
+        }
+    }
+    *out = '\0';
+}
+
 char *source_line(struct source *source)
 {
     size_t len = 0;
@@ -141,9 +155,12 @@ char *source_line(struct source *source)
         return NULL;
     char *line = source->at;
     const bool is_last = len == source_left(source);
-    if (!is_last && !line[len])
+    if (!is_last && !line[len]) {
+        source_fail(source, "a NUL byte in the text");
         return NULL;
+    }
     line[len] = '\0';
     source->at += len + !is_last;
+    strip_colours(line);
     return line;
 }

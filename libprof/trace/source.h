@@ -39,7 +39,7 @@ static inline size_t source_left(const struct source *source)
 bool source_more(struct source *source);
 /* Whether `len` unread bytes can be had. */
 bool source_need(struct source *source, size_t len);
-/* The next line without its ending, valid until the next call; NULL at the end or at a NUL byte. */
+/* The next line without its ending or colour codes, valid until the next call; NULL at the end. */
 char *source_line(struct source *source);
 /* Records damage at the current byte. Only the first failure counts. Returns false. */
 bool source_fail(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -14,8 +14,9 @@ query() {
 
 # job FILE EPOCH DURATION: a trace of one compile, half of it in the back end.
 job() {
+    local name=${1##*/}
     mkdir -p "$(dirname "$1")"
-    jq -n --arg file "$(basename "$1" .json).c" --argjson epoch "$2" --argjson dur "$3" '{
+    jq -n --arg file "${name%.json}.c" --argjson epoch "$2" --argjson dur "$3" '{
         traceEvents: [{name: "Backend", dur: ($dur / 2)},
                       {name: "Compile", dur: $dur, args: {file: $file}}]
             | map(. + {ph: "X", pid: 7, tid: 7, ts: 0}),

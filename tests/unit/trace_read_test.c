@@ -71,6 +71,7 @@ static void damage_is_named(void **state)
     assert_refused("{\"traceEvents\":[" SPAN("a", 1, 2), "cut short");
     assert_refused("{\"traceEvents\":[]} {}", "more follows");
     assert_refused("# ninja log v5\n1\t2\tthree\n", "not a build step");
+    assert_refused("\033[1mParser [A]: alloc=1 time=2\033[0m\nDesugar [A]: alloc=1", "has no time");
     assert_refused("# ninja log v99\n", "versions");
     assert_refused("Time variable wall GGC\n phase setup : 0.1 2k\n", "no TOTAL");
 }
