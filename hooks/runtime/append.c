@@ -78,7 +78,7 @@ static enum outcome create(struct run_file *file)
     const struct hook_identity *identity = file->counters->identity;
     const struct hook_part *part = file->counters->part;
     struct space layout;
-    const long size = walk_into(file->counters, SINK_LAYOUT, 0, &layout);
+    const long size = layout_take(file->counters, &layout);
     if (size < 0)
         return FAILED;
     file->header = (struct run_header){

@@ -32,7 +32,9 @@ static void provide_value_nodes(uint64_t sites)
     __atomic_store_n(&__gcov_kvp_dynamic_pool_size, used + (unsigned)count, __ATOMIC_SEQ_CST);
 }
 
-static const struct hook_family family = {"gcc", gcc_walk, provide_value_nodes};
+HOOK_FAST_WALKER(fast_walk, gcc_walk)
+
+static const struct hook_family family = {"gcc", fast_walk, provide_value_nodes};
 
 static bool has_unit_prefix(const char *name)
 {

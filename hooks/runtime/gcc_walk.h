@@ -83,9 +83,12 @@ static inline void gcc_walk_function(struct sink *sink, address function, unsign
         const enum run_kind kind = (enum run_kind)__builtin_ctz(kinds_in_use);
         const uint32_t count = peek_u32(sink, at);
         sizes[kind] = run_kind_is_site(kind) ? count / GCC_SITE_COUNTERS : count;
-        if (count && sink_wants_counts(sink))
-            (run_kind_is_site(kind) ? gcc_walk_sites : sink_counters)(
-                sink, kind, peek_word(sink, at + word), sizes[kind]);
+        if (!count || !sink_wants_counts(sink))
+            continue;
+        if (run_kind_is_site(kind))
+            gcc_walk_sites(sink, kind, peek_word(sink, at + word), sizes[kind]);
+        else
+            sink_counters(sink, kind, peek_word(sink, at + word), count);
     }
     if (!sink_wants_counts(sink))
         sink_function(sink, peek_u32(sink, function + word), peek_u32(sink, function + word + 8), 0,

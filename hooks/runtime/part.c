@@ -211,10 +211,12 @@ static void save_part(struct hook_part *part, struct own_part *own)
     /* With no sound snapshot to subtract, anything saved might be counted twice. */
     if (own->unsaveable)
         return;
-    if (snapshot_take(&counters, &snapshot) &&
-        snapshot_subtract(record_in(&snapshot), record_in(&own->saved), &difference) &&
-        (le32_get(record_in(&difference)->size) || !own->saved.data)) {
-        struct delivery delivery = {&counters, record_in(&difference), false};
+    struct run_record *news =
+        snapshot_take(&counters, &snapshot)
+            ? snapshot_subtract(record_in(&snapshot), record_in(&own->saved), &difference)
+            : NULL;
+    if (news && record_has_news(news)) {
+        struct delivery delivery = {&counters, news, false};
         deliver(&delivery);
         if (!delivery.done && errno == EMFILE)
             deliver_from_helper(&delivery);

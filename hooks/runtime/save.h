@@ -17,13 +17,16 @@ struct counters {
 
 /* snapshot.c. A snapshot is a record of everything counted since the program began. */
 
-/* Leaves `skip` bytes free, writes what the task asks for, and gives its size; -1 on failure. */
-HOOK_INTERNAL long walk_into(const struct counters *counters, enum sink_task task, size_t skip,
-                             struct space *space);
+/* Gives the layout's size, or -1. */
+HOOK_INTERNAL long layout_take(const struct counters *counters, struct space *layout);
 HOOK_INTERNAL bool snapshot_take(const struct counters *counters, struct space *snapshot);
-/* The record of what was counted between two snapshots. With no `earlier`, it counts as a run. */
-HOOK_INTERNAL bool snapshot_subtract(const struct run_record *later,
-                                     const struct run_record *earlier, struct space *difference);
+/*
+ * What was counted between two snapshots: a record in `difference` that counts no run, or, with no
+ * `earlier`, `later` itself. NULL when memory is short.
+ */
+HOOK_INTERNAL struct run_record *snapshot_subtract(struct run_record *later,
+                                                   const struct run_record *earlier,
+                                                   struct space *difference);
 
 static inline struct run_record *record_in(const struct space *space)
 {
@@ -33,6 +36,11 @@ static inline struct run_record *record_in(const struct space *space)
 static inline size_t record_size(const struct run_record *record)
 {
     return sizeof *record + le32_get(record->size);
+}
+
+static inline bool record_has_news(const struct run_record *record)
+{
+    return le32_get(record->size) || le64_get(record->runs);
 }
 
 /* Fills in what is left once the entries and the sums are there. */

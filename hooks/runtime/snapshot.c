@@ -4,28 +4,37 @@
 /* Below the size of a huge page, whose clearing would cost more than the whole save. */
 enum { FIRST_SPACE = 1 << 20 };
 
-long walk_into(const struct counters *counters, enum sink_task task, size_t skip,
-               struct space *space)
+static long walk_with(const struct counters *counters, struct sink *sink, size_t skip,
+                      struct space *space)
 {
     for (uint64_t size = FIRST_SPACE; size < RUN_MAX_FILE_SIZE && space_get(space, size);
          size *= 4) {
-        struct sink sink = {.task = task, .remote = counters->remote};
-        sink.out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
-        counters->walk(&sink, counters->part->root);
-        if (!sink.out.full && sink.slots == counters->part->slots)
-            return sink.out.at - (space->data + skip);
+        *sink = (struct sink){.task = sink->task, .remote = counters->remote};
+        sink->out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
+        counters->walk(sink, counters->part->root);
+        if (!sink->out.full && sink->slots == counters->part->slots)
+            return sink->out.at - (space->data + skip);
         space_release(space);
-        if (!sink.out.full || sink.failed)
+        if (!sink->out.full || sink->failed)
             break;
     }
     return -1;
 }
 
+long layout_take(const struct counters *counters, struct space *layout)
+{
+    return walk_with(counters, &(struct sink){.task = SINK_LAYOUT}, 0, layout);
+}
+
 bool snapshot_take(const struct counters *counters, struct space *snapshot)
 {
-    const long size = walk_into(counters, SINK_COUNTS, sizeof(struct run_record), snapshot);
+    struct sink sink = {.task = SINK_COUNTS};
+    const long size = walk_with(counters, &sink, sizeof(struct run_record), snapshot);
     if (size >= 0)
-        record_in(snapshot)->size = le32_of((uint32_t)size);
+        *record_in(snapshot) = (struct run_record){.size = le32_of((uint32_t)size),
+                                                   .saves = le64_of(1),
+                                                   .runs = le64_of(1),
+                                                   .sum_max = le64_of(sink.largest)};
     return size >= 0;
 }
 
@@ -43,19 +52,21 @@ static uint64_t earlier_amount(struct run_reader *earlier, const struct run_entr
     return 0;
 }
 
-bool snapshot_subtract(const struct run_record *later, const struct run_record *earlier,
-                       struct space *difference)
+struct run_record *snapshot_subtract(struct run_record *later, const struct run_record *earlier,
+                                     struct space *difference)
 {
+    if (!earlier)
+        return later;
     if (!space_get(difference, record_size(later) + RUN_MAX_ENTRY_SIZE))
-        return false;
+        return NULL;
     struct run_record *record = record_in(difference);
     uint8_t *entries = (uint8_t *)(record + 1);
     struct run_writer out = {.at = entries, .end = difference->data + difference->size};
     struct run_reader now = run_entries_of(later);
-    struct run_reader before = earlier ? run_entries_of(earlier) : (struct run_reader){0};
+    struct run_reader before = run_entries_of(earlier);
     uint64_t largest = 0;
     for (struct run_entry entry; run_get_entry(&now, RUN_MAX_SLOTS, &entry);) {
-        const uint64_t held = earlier ? earlier_amount(&before, &entry) : 0;
+        const uint64_t held = earlier_amount(&before, &entry);
         const bool is_count = entry.rule != RUN_OR && entry.rule != RUN_LEAST;
         /* Racing threads can set a counter back. */
         if (is_count ? entry.amount <= held : entry.amount == held)
@@ -67,7 +78,6 @@ bool snapshot_subtract(const struct run_record *later, const struct run_record *
     }
     record->size = le32_of((uint32_t)(out.at - entries));
     record->saves = le64_of(1);
-    record->runs = le64_of(!earlier);
     record->sum_max = le64_of(largest);
-    return true;
+    return record;
 }

@@ -21,6 +21,7 @@ struct sink {
     enum sink_task task;
     struct run_writer out;
     uint64_t slots, sites, layout_id;
+    uint64_t largest;      /* of the edge counters */
     struct remote *remote; /* the other process, under HOOK_REMOTE */
     bool failed;           /* see sink_fail */
 };
@@ -83,15 +84,16 @@ static inline void sink_function(struct sink *sink, uint64_t ident, uint64_t che
 {
     if (sink_wants_counts(sink))
         return;
-    uint64_t kinds = 0;
-    for (unsigned kind = 0; kind < RUN_KINDS; kind++) {
-        kinds |= (uint64_t)(sizes[kind] != 0) << kind;
+#pragma GCC unroll 16
+    for (unsigned kind = 0; kind < RUN_KINDS; kind++)
         sink->slots += sizes[kind];
-    }
     sink->sites += (uint64_t)sizes[RUN_VALUE] + sizes[RUN_CALL] + sizes[RUN_VTABLE];
-    sink->layout_id = run_mix(sink->layout_id + ident + sink->slots, checksum);
+    sink->layout_id += run_mix(ident + (sink->slots << 32), checksum);
     if (sink->task != SINK_LAYOUT)
         return;
+    uint64_t kinds = 0;
+    for (unsigned kind = 0; kind < RUN_KINDS; kind++)
+        kinds |= (uint64_t)(sizes[kind] != 0) << kind;
     run_put_varint(&sink->out, 1 + kinds);
     run_put_varint(&sink->out, ident);
     run_put_varint(&sink->out, checksum);
@@ -101,12 +103,14 @@ static inline void sink_function(struct sink *sink, uint64_t ident, uint64_t che
             run_put_varint(&sink->out, sizes[kind]);
 }
 
-/* A function's slots follow kind after kind, in the order of enum run_kind. This is the next one.
- */
+/* The next slot. A function's slots come kind after kind, in the order of enum run_kind. */
 static inline void sink_counter(struct sink *sink, enum run_kind kind, uint64_t amount)
 {
-    if (amount)
+    if (__builtin_expect(amount != 0, 0)) {
         run_put_entry(&sink->out, (struct run_entry){sink->slots, run_rule_of(kind), amount, 0});
+        if (kind == RUN_EDGE && amount > sink->largest)
+            sink->largest = amount;
+    }
     sink->slots++;
 }
 
@@ -132,5 +136,19 @@ static inline void sink_value(struct sink *sink, uint64_t value, uint64_t count)
     if (count)
         run_put_entry(&sink->out, (struct run_entry){sink->slots, RUN_SAMPLE, count, value});
 }
+
+/* Defines a faster form of a walker: a copy for each frequent task, with the sink in registers. */
+#define HOOK_FAST_WALKER(name, walk)                                                               \
+    __attribute__((flatten)) static void name(struct sink *given, uint64_t root)                   \
+    {                                                                                              \
+        struct sink sink = *given;                                                                 \
+        if (sink.task == SINK_COUNTS)                                                              \
+            walk(&sink, root);                                                                     \
+        else if (sink.task == SINK_MEASURE)                                                        \
+            walk(&sink, root);                                                                     \
+        else                                                                                       \
+            walk(&sink, root);                                                                     \
+        *given = sink;                                                                             \
+    }
 
 #endif

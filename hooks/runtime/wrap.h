@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: 0BSD */
-/* Standing in for the calls that end or confine a process, through the linker's --wrap. */
+/*
+ * Standing in for the calls that end or confine a process, through the linker's --wrap; their names
+ * are in libprof/runtime/link.c. They are in several objects, so that a binary imports few of them.
+ */
 #ifndef HOOK_WRAP_H
 #define HOOK_WRAP_H
 

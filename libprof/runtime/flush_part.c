@@ -15,6 +15,7 @@ struct attempt {
     struct hook_part part; /* as it was at the start */
     struct counters counters;
     struct space earlier, snapshot, difference;
+    struct run_record *news;
     uint8_t offer;
 };
 
@@ -64,13 +65,12 @@ static bool read_counters(struct attempt *attempt)
     struct space layout = {0};
     remote_forget(attempt->target->remote);
     /* A new run file will need the layout, and the process may have ended by then. */
-    const bool ok = read_earlier(attempt) &&
-                    walk_into(&attempt->counters, SINK_LAYOUT, 0, &layout) >= 0 &&
-                    snapshot_take(&attempt->counters, &attempt->snapshot) &&
-                    snapshot_subtract(record_in(&attempt->snapshot), record_in(&attempt->earlier),
-                                      &attempt->difference);
+    if (read_earlier(attempt) && layout_take(&attempt->counters, &layout) >= 0 &&
+        snapshot_take(&attempt->counters, &attempt->snapshot))
+        attempt->news = snapshot_subtract(record_in(&attempt->snapshot),
+                                          record_in(&attempt->earlier), &attempt->difference);
     space_release(&layout);
-    return ok;
+    return attempt->news != NULL;
 }
 
 /* Whether the program's next save, or the one under way, will take the offer into account. */
@@ -123,7 +123,7 @@ static int append_in_child(const struct attempt *attempt)
         (setgroups(0, NULL) != 0 || setegid(remote->group) != 0 || seteuid(remote->user) != 0))
         return errno;
     const int folder = folder_open(entered ? "." : target->store, true);
-    if (folder >= 0 && append_record(folder, &attempt->counters, record_in(&attempt->difference)))
+    if (folder >= 0 && append_record(folder, &attempt->counters, attempt->news))
         return 0;
     return errno ? errno : EIO;
 }
@@ -176,7 +176,7 @@ static enum outcome try_flush(struct attempt *attempt, prof_error *err)
     if (!attempt->counters.walk || part->slots > RUN_MAX_SLOTS || !read_counters(attempt))
         return steps_taken(attempt) ? OVERTAKEN
                                     : failed(err, PROF_ERROR_INVALID, "cannot read its counters");
-    if (attempt->earlier.data && !le32_get(record_in(&attempt->difference)->size))
+    if (!record_has_news(attempt->news))
         return NO_NEWS;
     if (sizeof(struct hook_offer) + record_size(record_in(&attempt->snapshot)) > part->offer_size)
         return failed(err, PROF_ERROR_FAILED, "it has no room to note what has been flushed");

@@ -16,8 +16,8 @@
 
 enum { MAX_OBJECT_SIZE = 64 << 20, LOCK_TRIES = 1000, LOCK_PAUSE_US = 20000 };
 
-const char *const runtime_common_objects[] = {"core", "wrap", "wrap_execveat", "wrap_libseccomp",
-                                              NULL};
+const char *const runtime_common_objects[] = {
+    "core", "wrap", "wrap_exec", "wrap_user", "wrap_execveat", "wrap_libseccomp", NULL};
 
 bool runtime_run_compiler(const struct runtime_request *request, const struct strv *args,
                           struct buf *out, prof_error *err)

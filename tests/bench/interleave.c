@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/proc.h"
 #include "base/strv.h"
 
@@ -21,11 +22,16 @@ int main(int argc, char **argv)
         fputs("usage: interleave ROUNDS PROGRAM... [-- ARGUMENT...]\n", stderr);
         return 2;
     }
+    int order[MAX_PROGRAMS] = {0, 1, 2, 3, 4, 5, 6, 7};
     char *alone[] = {NULL, NULL};
     char **command = programs[count] ? programs + count : alone;
     for (uint64_t turn = 0; turn < rounds * (uint64_t)count; turn++) {
-        /* Each round starts with another program, so that none always follows the slowest. */
-        const uint64_t which = (turn + turn / (uint64_t)count) % (uint64_t)count;
+        const int place = (int)(turn % (uint64_t)count);
+        /* Each round is shuffled, so that no program always follows the slowest. */
+        const int pick = place + (int)(hash_and_u64(0, turn) % (uint64_t)(count - place));
+        const int which = order[pick];
+        order[pick] = order[place];
+        order[place] = which;
         prof_error err = {.message = "failed"};
         struct proc_result result;
         command[0] = programs[which];
