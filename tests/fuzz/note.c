@@ -1,0 +1,18 @@
+/* Binaries and static libraries, as the runtime's note is looked for or added. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/ar.h"
+#include "runtime/note.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
+{
+    struct binary_note note;
+    if (note_parse(data, len, &note, NULL) && strlen(note.store) >= sizeof note.store)
+        abort();
+    holds_instrumented_code(data, len);
+    struct ar archive = {0};
+    ar_load(&archive, data, len, NULL);
+    ar_free(&archive);
+    return 0;
+}
