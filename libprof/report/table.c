@@ -182,11 +182,16 @@ static size_t write_json_row(const struct table *table, size_t row, struct json 
     return row;
 }
 
+void table_write_json_rows(const struct table *table, struct json *json)
+{
+    for (size_t row = 0; !table->failed && row < table->depths.len;)
+        row = write_json_row(table, row, json);
+}
+
 bool table_write_json(const struct table *table, struct json *json, const char *key)
 {
     json_array(json, key);
-    for (size_t row = 0; !table->failed && row < table->depths.len;)
-        row = write_json_row(table, row, json);
+    table_write_json_rows(table, json);
     json_end_array(json);
     return !table->failed;
 }

@@ -49,6 +49,8 @@ void table_free(struct table *table);
 bool table_write(const struct table *table, FILE *out);
 /* An array with an object for each row; the rows below one are its "children". */
 bool table_write_json(const struct table *table, struct json *json, const char *key);
+/* The same objects, into an array that is already open. */
+void table_write_json_rows(const struct table *table, struct json *json);
 
 /* For other writers. */
 enum { TABLE_MAX_COLUMNS = 16 };

@@ -15,6 +15,7 @@ struct merge {
     pthread_mutex_t lock;
     struct trace_writer *writer;
     struct buf scratch;
+    trace_str function, demangled; /* the last one of the current trace */
 };
 
 static struct trace_thread lane_thread(uint32_t lane)
@@ -31,10 +32,10 @@ static bool place_trace(void *context, size_t input, struct attributed *attribut
     return ok || fail_memory(err);
 }
 
-static void inherit(struct trace *trace, struct trace_span *span, const char *key, const char *text)
+static void inherit(struct trace *trace, struct trace_span *span, const char *key, trace_str text)
 {
-    if (*text && !trace_arg(trace, span, trace_find(trace, key)))
-        trace_set_text(trace, span, key, text);
+    if (text && !trace_arg(trace, span, trace_find(trace, key)))
+        trace_set_arg(trace, span, (struct trace_arg){trace_intern(trace, key), .text = text});
 }
 
 static void write_span(struct merge *merge, struct attributed *attributed, size_t i, uint32_t lane,
@@ -44,10 +45,14 @@ static void write_span(struct merge *merge, struct attributed *attributed, size_
     const struct span_facts *facts = &attributed->facts.at[i];
     struct trace_span span = trace->spans.at[i];
     const size_t args_before = trace->args.len;
-    inherit(trace, &span, "file", trace_text(trace, facts->file));
-    inherit(trace, &span, "module", trace_text(trace, facts->module));
-    inherit(trace, &span, "function",
-            demangle(trace_text(trace, facts->function), &merge->scratch));
+    if (facts->function != merge->function) {
+        merge->function = facts->function;
+        merge->demangled =
+            trace_intern(trace, demangle(trace_text(trace, facts->function), &merge->scratch));
+    }
+    inherit(trace, &span, "file", facts->file);
+    inherit(trace, &span, "module", facts->module);
+    inherit(trace, &span, "function", merge->demangled);
     trace_writer_add(merge->writer, trace, &span, lane_thread(lane), shift);
     trace->args.len = args_before;
 }
@@ -56,6 +61,7 @@ static bool write_trace(void *context, size_t input, struct attributed *attribut
 {
     struct merge *merge = context;
     const struct trace *trace = &attributed->trace;
+    merge->function = merge->demangled = 0;
     for (size_t i = 0; i < trace->spans.len;) {
         const struct trace_span *span = &trace->spans.at[i];
         uint32_t lane;

@@ -56,33 +56,36 @@ static void describe(const struct trace_summary *summary, const char *separator,
                    separator);
 }
 
-/* Where the tables of a report go. */
-typedef bool table_sink(void *context, const char *key, const char *title,
-                        const struct table *table);
-
+/* With `json`, each table is an array in it. */
 static bool write_tables(const struct trace_summary *summary, struct section_limits limits,
-                         table_sink *write, void *context)
+                         struct section_sink sink, struct json *json)
 {
     bool ok = true;
     for (const struct section *section = trace_sections; ok && section->key; section++) {
-        struct table table = section_table(summary, section, limits);
-        ok = !table.failed && write(context, section->key, section->title, &table);
-        table_free(&table);
+        sink.key = section->key;
+        sink.title = section->title;
+        if (json)
+            json_array(json, sink.key);
+        ok = section_write(summary, section, limits, &sink);
+        if (json)
+            json_end_array(json);
     }
+    sink.key = "parallelism";
+    sink.title = "Parallelism";
     struct table table = parallelism_table(summary);
-    ok = ok && !table.failed && write(context, "parallelism", "Parallelism", &table);
+    ok = ok && !table.failed;
+    if (ok && json)
+        table_write_json(&table, json, sink.key);
+    else if (ok && table.depths.len)
+        sink.write(&sink, &table);
     table_free(&table);
     return ok;
 }
 
-static bool write_text_table(void *out, const char *key, const char *title,
-                             const struct table *table)
+static void write_text_table(const struct section_sink *sink, const struct table *table)
 {
-    (void)key;
-    if (!table->depths.len)
-        return true;
-    fprintf(out, "\n%s\n", title);
-    return table_write(table, out);
+    fprintf(sink->out, "\n%s\n", sink->title);
+    table_write(table, sink->out);
 }
 
 bool trace_report_text(const struct trace_summary *summary, size_t top, FILE *out, prof_error *err)
@@ -92,16 +95,16 @@ bool trace_report_text(const struct trace_summary *summary, size_t top, FILE *ou
     fprintf(out, "%s\n", buf_str(&text));
     const struct section_limits limits = {
         .rows = top, .children = top < 3 ? 1 : top / 3, .name_len = SECTION_TEXT_NAME_LEN};
-    const bool ok = !text.failed && write_tables(summary, limits, write_text_table, out);
+    const bool ok =
+        !text.failed &&
+        write_tables(summary, limits, (struct section_sink){write_text_table, .out = out}, NULL);
     buf_free(&text);
     return ok || fail_memory(err);
 }
 
-static bool write_json_table(void *json, const char *key, const char *title,
-                             const struct table *table)
+static void write_json_rows(const struct section_sink *sink, const struct table *part)
 {
-    (void)title;
-    return table_write_json(table, json, key);
+    table_write_json_rows(part, sink->out);
 }
 
 bool trace_report_json(const struct trace_summary *summary, FILE *out, prof_error *err)
@@ -116,7 +119,8 @@ bool trace_report_json(const struct trace_summary *summary, FILE *out, prof_erro
     json_double(&json, "average_jobs", average_jobs(summary));
     json_u64(&json, "peak_jobs", peak_jobs(summary));
     json_bool(&json, "approximate", summary->is_approximate);
-    const bool ok = write_tables(summary, SECTION_NO_LIMITS, write_json_table, &json);
+    const bool ok = write_tables(summary, SECTION_NO_LIMITS,
+                                 (struct section_sink){write_json_rows, .out = &json}, &json);
     json_end_object(&json);
     return ok || fail_memory(err);
 }
@@ -134,16 +138,15 @@ static void write_csv_figure(FILE *out, const struct table *table, size_t row, c
             fprintf(out, "%.15g", table_number_at(table, row, column));
 }
 
-static bool write_csv_table(void *out, const char *key, const char *title,
-                            const struct table *table)
+static void write_csv_rows(const struct section_sink *sink, const struct table *table)
 {
-    (void)title;
+    FILE *out = sink->out;
     const size_t names = table_indented_column(table);
     const char *parent = "";
     for (size_t row = 0; row < table->depths.len; row++) {
         const char *name =
             table->columns[names].kind == TABLE_TEXT ? table_text_at(table, row, names) : "";
-        fprintf(out, "%s,", key);
+        fprintf(out, "%s,", sink->key);
         if (table->depths.at[row])
             escape_csv(out, parent);
         else
@@ -154,7 +157,6 @@ static bool write_csv_table(void *out, const char *key, const char *title,
             write_csv_figure(out, table, row, csv_keys[i]);
         putc('\n', out);
     }
-    return true;
 }
 
 bool trace_report_csv(const struct trace_summary *summary, FILE *out, prof_error *err)
@@ -163,17 +165,15 @@ bool trace_report_csv(const struct trace_summary *summary, FILE *out, prof_error
     for (size_t i = 0; i < COUNT_OF(csv_keys); i++)
         fprintf(out, ",%s", csv_keys[i]);
     putc('\n', out);
-    return write_tables(summary, SECTION_NO_LIMITS, write_csv_table, out) || fail_memory(err);
+    return write_tables(summary, SECTION_NO_LIMITS,
+                        (struct section_sink){write_csv_rows, .out = out}, NULL) ||
+           fail_memory(err);
 }
 
-static bool write_page_table(void *page, const char *key, const char *title,
-                             const struct table *table)
+static void write_page_table(const struct section_sink *sink, const struct table *table)
 {
-    if (table->depths.len) {
-        page_heading(page, title);
-        page_table(page, key, table);
-    }
-    return true;
+    page_heading(sink->out, sink->title);
+    page_table(sink->out, sink->key, table);
 }
 
 bool trace_report_html(const struct trace_summary *summary, const char *title, const char *path,
@@ -186,7 +186,8 @@ bool trace_report_html(const struct trace_summary *summary, const char *title, c
     describe(summary, " ", &text);
     page_text(page, "%s", buf_str(&text));
     const bool ok = !text.failed && timeline_write(summary->timeline, &summary->layout, page) &&
-                    write_tables(summary, page_limits, write_page_table, page);
+                    write_tables(summary, page_limits,
+                                 (struct section_sink){write_page_table, .out = page}, NULL);
     buf_free(&text);
     return page_finish(page, path, err) && (ok || fail_memory(err));
 }

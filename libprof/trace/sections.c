@@ -187,8 +187,16 @@ static void rank_children(struct builder *builder, const struct ranking *top,
     map_free(&places);
 }
 
-struct table section_table(const struct trace_summary *summary, const struct section *section,
-                           struct section_limits limits)
+static void flush(struct builder *builder, const struct section_sink *sink)
+{
+    if (builder->table.failed || !builder->table.depths.len)
+        return;
+    sink->write(sink, &builder->table);
+    table_free(&builder->table);
+}
+
+bool section_write(const struct trace_summary *summary, const struct section *section,
+                   struct section_limits limits, const struct section_sink *sink)
 {
     const struct ledger *ledger = &summary->ledgers[section->ledger];
     struct builder builder = {summary, section, ledger, limits, {.columns = section->columns}};
@@ -207,10 +215,14 @@ struct table section_table(const struct trace_summary *summary, const struct sec
         vec_each (child, &children[i].rows)
             add_row(&builder, *child, 1);
         vec_free(&children[i].rows);
+        if (limits.rows == SIZE_MAX)
+            flush(&builder, sink);
     }
+    flush(&builder, sink);
+    table_free(&builder.table);
     free(children);
     vec_free(&top.rows);
-    return builder.table;
+    return !builder.table.failed;
 }
 
 struct table parallelism_table(const struct trace_summary *summary)

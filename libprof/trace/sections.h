@@ -29,9 +29,15 @@ bool section_lists(const struct section *section, const struct ledger_row *row);
 /* Adds a row's demangled name as the table's next cell. */
 void section_add_name(struct table *table, const struct ledger *ledger, uint32_t row,
                       size_t most_len);
-/* The slowest rows first. Free the result. */
-struct table section_table(const struct trace_summary *summary, const struct section *section,
-                           struct section_limits limits);
+/* Is given a table in parts, each of whole groups of rows; with a limit on rows, in one part. */
+struct section_sink {
+    void (*write)(const struct section_sink *sink, const struct table *part);
+    void *out;
+    const char *key, *title;
+};
+/* The slowest rows first. False when memory is short. */
+bool section_write(const struct trace_summary *summary, const struct section *section,
+                   struct section_limits limits, const struct section_sink *sink);
 /* How long each number of jobs ran at once. */
 struct table parallelism_table(const struct trace_summary *summary);
 

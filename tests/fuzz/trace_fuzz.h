@@ -18,6 +18,13 @@ static void check_tree(const struct attributed *parsed)
     }
 }
 
+static void check_table(const struct section_sink *sink, const struct table *table)
+{
+    (void)sink;
+    if (table->cells.len != table->depths.len * table_width(table))
+        abort();
+}
+
 static void summarise(const struct attributed *parsed)
 {
     struct trace_summary summary = {0};
@@ -27,10 +34,9 @@ static void summarise(const struct attributed *parsed)
     }
     if (layout_add(&summary.layout, 0, &parsed->trace))
         layout_finish(&summary.layout);
-    for (const struct section *section = trace_sections; section->key; section++) {
-        struct table table = section_table(&summary, section, (struct section_limits){2, 1, 20});
-        table_free(&table);
-    }
+    for (const struct section *section = trace_sections; section->key; section++)
+        section_write(&summary, section, (struct section_limits){2, 1, 20},
+                      &(struct section_sink){.write = check_table});
     trace_summary_free(&summary);
 }
 
