@@ -29,11 +29,24 @@ static bool is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
+/* Whether no form changes this byte. */
+static bool is_always_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '&' && byte != '\'' &&
+           byte != '<' && byte != '>' && byte != '\\';
+}
+
 /* `special` writes the characters that it must change, and says so. */
 static void write_text(FILE *out, const char *text, bool (*special)(FILE *, uint32_t))
 {
     while (*text) {
         const char *start = text;
+        while (is_always_plain(*text))
+            text++;
+        if (text > start) {
+            fwrite_unlocked(start, 1, (size_t)(text - start), out);
+            continue;
+        }
         const uint32_t code = next_character(&text);
         if (code == REPLACEMENT)
             fputs("\xef\xbf\xbd", out);
@@ -47,7 +60,9 @@ static bool json_special(FILE *out, uint32_t code)
 {
     if (code == '"' || code == '\\')
         fprintf(out, "\\%c", (int)code);
-    else if (is_control(code) || code == '<' || code == 0x2028 || code == 0x2029)
+    else if (code == '<') /* common in C++ names, and much quicker than fprintf */
+        fputs("\\u003c", out);
+    else if (is_control(code) || code == 0x2028 || code == 0x2029)
         fprintf(out, "\\u%04x", code);
     else
         return false;
