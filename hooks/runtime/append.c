@@ -94,6 +94,7 @@ static enum outcome create(struct run_file *file)
     };
     __builtin_memcpy(file->header.family, part->family, sizeof part->family - 1);
     __builtin_memcpy(file->header.name, identity->name, sizeof identity->name - 1);
+    __builtin_memcpy(file->header.package_name, identity->package_name, HOOK_NAME_SIZE - 1);
     const enum outcome outcome = write_whole(file, layout.data, file->record, false) ? SAVED
                                  : errno == EEXIST                                   ? CHANGED
                                                                                      : FAILED;

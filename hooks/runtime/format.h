@@ -99,7 +99,8 @@ struct run_header {
     le64 layout_id; /* tells a writer that the file is laid out as its own counters are */
     le64 layout_checksum;
     char family[HOOK_FAMILY_SIZE], name[HOOK_NAME_SIZE];
-    le64 checksum; /* of all of the above */
+    char package_name[HOOK_NAME_SIZE]; /* of the binary's package, which `package` need not be */
+    le64 checksum;                     /* of all of the above */
 };
 
 /* As libprof's enum counter_kind. */

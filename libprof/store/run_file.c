@@ -183,5 +183,6 @@ bool run_file_decode(const void *data, size_t len, struct run_summary *summary, 
     };
     memcpy(summary->family, header->family, sizeof header->family - 1);
     memcpy(summary->name, header->name, sizeof header->name - 1);
+    memcpy(summary->package_name, header->package_name, sizeof header->package_name - 1);
     return !raw || decode_counts(header, records, raw, err);
 }

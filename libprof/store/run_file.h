@@ -9,8 +9,9 @@ struct run_summary {
     struct origin origin; /* with the binary's ID and its number of runs */
     uint64_t sum_max;
     char family[16];
-    char name[256]; /* the binary's base name when it was linked */
-    uint64_t torn;  /* damaged records that were skipped */
+    char name[256];         /* the binary's base name when it was linked */
+    char package_name[256]; /* of that binary; a static library in it counts for another */
+    uint64_t torn;          /* damaged records that were skipped */
 };
 
 /*
