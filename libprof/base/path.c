@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include <pwd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,6 +94,18 @@ struct path path_find_program(const char *name)
         if (!*dirs)
             return (struct path){""};
     }
+}
+
+struct path path_in_home(const char *variable, const char *fallback, const char *name)
+{
+    const char *dir = getenv(variable), *home = getenv("HOME");
+    if (dir && *dir == '/')
+        return path_of("%s/%s", dir, name);
+    if (!home || *home != '/') {
+        const struct passwd *user = getpwuid(geteuid());
+        home = user ? user->pw_dir : NULL;
+    }
+    return home ? path_of("%s/%s/%s", home, fallback, name) : (struct path){""};
 }
 
 struct path path_private(const char *name)

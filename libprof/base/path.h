@@ -26,6 +26,9 @@ const char *path_below(const char *path, const char *dir);
 /* The first program called `name` on PATH, or "". A name with a slash stands for itself. */
 struct path path_find_program(const char *name);
 
+/* `name` in the XDG folder that `variable` names, else in `fallback` at home; "" with no home. */
+struct path path_in_home(const char *variable, const char *fallback, const char *name);
+
 /*
  * profctl's own files, found from the running program so that an installation can be moved.
  * `name` is relative to PREFIX/lib/profctl; the build folder has the same layout.

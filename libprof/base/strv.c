@@ -127,7 +127,9 @@ bool str_matches(const char *text, const char *patterns)
     while (*patterns) {
         char pattern[256];
         const size_t len = strcspn(patterns, " ");
-        if (len && len < sizeof pattern) {
+        /* Most patterns fail on their literal start, which spares the slow call. */
+        const bool may_match = strncmp(text, patterns, strcspn(patterns, " *?[\\")) == 0;
+        if (may_match && len && len < sizeof pattern) {
             memcpy(pattern, patterns, len);
             pattern[len] = '\0';
             if (fnmatch(pattern, text, 0) == 0)

@@ -34,9 +34,10 @@ static const struct {
      "-rdynamic -pie -no-pie -s -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* "
      "--ld-path=* -save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* -fstack-usage "
      "-fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* -fdeps-* "
-     "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
+     "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=* "
+     "-f*-prefix-map=*",
      DROPPED},
-    {"-[IDUWgw]* -i* -pedantic* -f*-prefix-map=* -frandom-seed=* -f*diagnostics* "
+    {"-[IDUWgw]* -i* -pedantic* -frandom-seed=* -f*diagnostics* "
      "-fmessage-length=* "
      "-fmax-errors=* -ferror-limit=* -f*record-*-switches -fdebug-compilation-dir=* "
      "-fprofile-update=* -Qunused-arguments",
@@ -55,7 +56,7 @@ static const struct {
      "-fpath-coverage -fprofile-info-section*",
      OWN_PROFILE},
     {"-ffreestanding -S -m16 -mcmodel=kernel -emit-llvm -fno-profile-* -fmodules-ts -fmodules "
-     "-fmodule-* --precompile -fcompare-debug* -fsplit-stack",
+     "-fmodule-* --precompile -fcompare-debug* -fsplit-stack --",
      UNTOUCHED},
 };
 
@@ -116,6 +117,12 @@ static const char *value_of(const char *option, const char *next, const char *na
     return joined && !*joined ? next : joined;
 }
 
+static void note_library(struct parser *parser, const char *name)
+{
+    parser->has_libc |= str_eq(name, "c");
+    parser->call->own_profile |= str_eq(name, "gcov");
+}
+
 static void note_meaning(struct parser *parser, const char *option, const char *next)
 {
     struct call *call = parser->call;
@@ -126,7 +133,7 @@ static void note_meaning(struct parser *parser, const char *option, const char *
     else if ((value = value_of(option, next, "-x")))
         parser->language = value;
     else if ((value = value_of(option, next, "-l")))
-        parser->has_libc |= str_eq(value, "c");
+        note_library(parser, value);
     else if (str_eq(option, "-dumpdir"))
         call->dump_dir = next;
     else if (str_eq(option, "-dumpbase"))

@@ -6,6 +6,7 @@
 #include "base/proc.h"
 #include "build/call.h"
 #include "profile/file.h"
+#include "trace/record/record.h"
 
 struct compiler {
     struct path path;            /* the real program, behind any launcher */
@@ -30,6 +31,7 @@ struct job {
     const struct call *call;
     const struct compiler *compiler;
     const char *root;
+    const char *records_dir; /* see build/records.h */
     const char *session_dir; /* shared by the calls of this build */
     const char *scratch_dir; /* this call's alone */
     uint64_t package;        /* the package's ID */
@@ -49,7 +51,9 @@ struct run_context {
 };
 
 struct family {
-    const char *name;
+    const char *name;         /* begins the names of its targets */
+    const char *runtime_name; /* what the runtime hook and its run files call it */
+    enum trace_compiler trace_kind;
     /* The macro that holds the major version. Families are tried in order. */
     const char *version_macro;
     /* Text in a linker's errors that shows instrumentation to be their cause. */
@@ -57,13 +61,12 @@ struct family {
     /* Fails, with the reason, for a version whose data we cannot read. */
     bool (*supports)(const struct compiler *compiler, prof_error *err);
 
-    /* Adds the flags that instrument the job's sources. */
+    /* Adds the flags that instrument the job's sources. Also called for links without any. */
     bool (*instrument)(struct job *job, prof_error *err);
     /* After that compile: lists each source's functions, with `ident` and shapes, in `unit`. */
     bool (*describe)(struct job *job, struct target *unit, prof_error *err);
     /* After an instrumented link: whatever `resolve` must know of the binary, as rows. */
-    bool (*describe_binary)(const struct job *job, const char *records_dir, struct buf *rows,
-                            prof_error *err);
+    bool (*describe_binary)(const struct job *job, struct buf *rows, prof_error *err);
     /* Checks a raw profile (store/run_file.h) against the records and adds it to `into`. */
     bool (*resolve)(const struct run_context *context, const struct target *raw,
                     struct profile *into, prof_error *err);
@@ -76,10 +79,6 @@ struct family {
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */
     void (*finish)(struct job *job);
 };
-
-/* NULL-terminated. */
-extern const struct family *const families[];
-const struct family *family_of_target(const char *target);
 
 /* Runs the compiler quietly on one source, with the call's options and `extra`. */
 bool job_compile(const struct job *job, const struct job_source *source, const struct strv *extra,

@@ -285,6 +285,24 @@ void profile_file_close(struct profile_file *file)
     free(file);
 }
 
+static bool find_target(const struct profile_file *file, const char *name,
+                        struct target_entry *entry)
+{
+    struct cursor targets = file->layout.targets;
+    for (size_t i = 0; i < file->layout.target_count; i++) {
+        *entry = next_target(&targets);
+        if (strcmp(entry->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool profile_file_has_target(const struct profile_file *file, const char *target)
+{
+    struct target_entry entry;
+    return find_target(file, target, &entry);
+}
+
 /* The rest of a sorted table, from its first entry whose key is not below `key`. */
 static struct cursor seek(struct cursor table, size_t entry_bytes, uint64_t key)
 {
@@ -316,18 +334,14 @@ static bool load_source(const struct profile_file *file, const struct target_ent
 bool profile_file_load(const struct profile_file *file, uint64_t key, size_t limit,
                        struct target *into, prof_error *err)
 {
-    struct cursor targets = file->layout.targets;
-    bool ok = true;
-    for (size_t i = 0; i < file->layout.target_count; i++) {
-        struct target_entry target = next_target(&targets);
-        if (strcmp(target.name, into->name) != 0)
-            continue;
-        ok = load_source(file, &target, key, into, err);
-        /* The table only gives hints, so reading all of it for its checksum would gain nothing. */
-        struct cursor hits =
-            seek(next_extent(&target.lookup, file->layout.body, false), LOOKUP_ENTRY_BYTES, key);
-        for (; ok && limit && cursor_left(&hits) && cursor_u64(&hits) == key; limit--)
-            ok = load_source(file, &target, cursor_u64(&hits), into, err);
-    }
+    struct target_entry target;
+    if (!find_target(file, into->name, &target))
+        return true;
+    bool ok = load_source(file, &target, key, into, err);
+    /* The table only gives hints, so reading all of it for its checksum would gain nothing. */
+    struct cursor hits =
+        seek(next_extent(&target.lookup, file->layout.body, false), LOOKUP_ENTRY_BYTES, key);
+    for (; ok && limit && cursor_left(&hits) && cursor_u64(&hits) == key; limit--)
+        ok = load_source(file, &target, cursor_u64(&hits), into, err);
     return ok || fail_in(err, file->path.s);
 }

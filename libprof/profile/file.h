@@ -29,6 +29,7 @@ bool profile_decode_origins(const void *data, size_t len, struct profile *into, 
 struct profile_file;
 struct profile_file *profile_file_open(const char *path, prof_error *err);
 void profile_file_close(struct profile_file *file);
+bool profile_file_has_target(const struct profile_file *file, const char *target);
 /*
  * Adds to `into`, unless they are there already, up to `limit` of the target's sources that `key`
  * leads to, the hottest first. It is a source's key or, with PROFILE_WITH_LOOKUP, a variant's

@@ -1,0 +1,23 @@
+/* The members of a static library. */
+#ifndef BUILD_ARCHIVE_H
+#define BUILD_ARCHIVE_H
+
+#include "base/buf.h"
+#include "base/path.h"
+
+struct archive_member {
+    struct path name;
+    const uint8_t *data; /* NULL in a thin archive */
+    size_t len;
+};
+
+struct archive_walk {
+    struct cursor in, long_names;
+    bool thin;
+};
+
+/* False if the bytes are no archive. */
+bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len);
+bool archive_walk_next(struct archive_walk *walk, struct archive_member *member);
+
+#endif

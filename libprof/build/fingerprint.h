@@ -1,0 +1,11 @@
+/* Telling whether a source is, for the compiler, the one that was profiled. */
+#ifndef BUILD_FINGERPRINT_H
+#define BUILD_FINGERPRINT_H
+
+#include "build/family.h"
+
+/* Preprocesses the source, and fills in its `text`, `context` and `files`. */
+bool fingerprint(const struct job *job, struct job_source *source, bool *has_ifunc,
+                 prof_error *err);
+
+#endif

@@ -1,0 +1,59 @@
+/* The log of a build: every compiler call, exactly as it was made, and what became of it. */
+#ifndef BUILD_LOG_H
+#define BUILD_LOG_H
+
+#include "base/strv.h"
+#include "base/vec.h"
+
+enum outcome {
+    OUTCOME_PLAIN, /* nothing to add: no profile work was asked for, or there is no data */
+    OUTCOME_INSTRUMENTED,
+    OUTCOME_OPTIMIZED,
+    OUTCOME_UNTOUCHED, /* passed through, for the reason given */
+    OUTCOME_RETRIED,   /* failed with our flags, and passed without */
+    OUTCOME_FAILED,
+    OUTCOME_PROBE,
+};
+const char *outcome_name(enum outcome outcome);
+
+struct logged_source {
+    char *path;
+    uint64_t key, text, context;
+};
+
+struct logged_call {
+    enum outcome outcome;
+    char *dir, *reason, *target;
+    struct strv argv;     /* the compiler and its arguments */
+    struct strv expanded; /* the arguments with response files expanded, if there were any */
+    struct strv added;    /* our flags */
+    VEC(struct logged_source) sources;
+    struct strv objects, inputs; /* absolute paths: what it compiled to, and what it linked */
+    char *binary;                /* the absolute path of what it linked, or NULL */
+    uint64_t binary_id;          /* 0 unless that is instrumented */
+    bool shared;
+    uint64_t unit; /* 0 unless its sources are instrumented */
+};
+
+/* While one profctl command ran. Times are microseconds since the epoch. */
+struct build_period {
+    uint64_t began, ended;
+};
+
+struct build_log {
+    VEC(struct logged_call) calls;
+    VEC(struct build_period) periods;
+};
+
+/* A log begins with a period, and may be continued with more. */
+bool log_begin_period(const char *path, prof_error *err);
+bool log_end_period(const char *path, prof_error *err);
+bool log_append(const char *path, const struct logged_call *call, prof_error *err);
+/* A missing file is an empty log. */
+bool log_read(const char *path, struct build_log *log, prof_error *err);
+/* Whether something written at this time was written by the build. */
+bool log_covers(const struct build_log *log, uint64_t time_us);
+void logged_call_clear(struct logged_call *call);
+void log_clear(struct build_log *log);
+
+#endif

@@ -1,0 +1,22 @@
+/* The GCC family. */
+#ifndef GCC_GCC_H
+#define GCC_GCC_H
+
+#include "build/family.h"
+
+extern const struct family gcc_family;
+
+/* Its entries in the table, by the file that holds them. */
+
+/* instrument.c */
+bool gcc_instrument(struct job *job, prof_error *err);
+bool gcc_describe(struct job *job, struct target *unit, prof_error *err);
+bool gcc_describe_binary(const struct job *job, struct buf *rows, prof_error *err);
+bool gcc_resolve(const struct run_context *context, const struct target *raw, struct profile *into,
+                 prof_error *err);
+
+/* optimize.c */
+bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
+void gcc_finish(struct job *job);
+
+#endif

@@ -1,0 +1,19 @@
+/*
+ * Lending the compiler a .gcda file beside its output, where plain -fprofile-use looks. Any option
+ * that named another folder would end up in the debug information.
+ */
+#ifndef GCC_PLACEMENT_H
+#define GCC_PLACEMENT_H
+
+#include "base/buf.h"
+
+struct placement;
+
+struct placement *placement_new(const char *session_dir, prof_error *err);
+/* Waits for other compiles that use the same name, and sets a file that is there already aside. */
+bool placement_put(struct placement *placement, const char *path, const struct buf *content,
+                   prof_error *err);
+/* Leaves every folder as it was. Accepts NULL. */
+void placement_undo(struct placement *placement);
+
+#endif

@@ -1,0 +1,12 @@
+/* Refusing counts that no program can have made, before they drown the real ones. */
+#ifndef PROFILE_PLAUSIBLE_H
+#define PROFILE_PLAUSIBLE_H
+
+#include "profile/profile.h"
+
+/* About thirty years of one count a nanosecond. */
+#define PLAUSIBLE_COUNT (UINT64_C(1) << 60)
+
+bool profile_is_plausible(const struct profile *profile, prof_error *err);
+
+#endif
