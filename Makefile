@@ -6,7 +6,6 @@ ABI := 1
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
-SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -27,7 +26,7 @@ PRIVATE := $(BUILD)/lib/profctl
 ARCHIVE := $(BUILD)/obj/libprof.a
 
 # What `all` makes. Each hooks/*/rules.mk adds its own files below $(PRIVATE).
-PRODUCTS := $(BUILD)/bin/profctl
+PRODUCTS := $(BUILD)/bin/profctl $(PRIVATE)/profctl-cc
 
 .PHONY: all clean setup
 .DELETE_ON_ERROR:

@@ -1,0 +1,154 @@
+#include "config/values.h"
+
+#include <ctype.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/strv.h"
+
+const struct settings setting_defaults = {
+    .store = "/var/cache/profile",
+    .runs_from = "all",
+    .max_store_size = 2ULL << 30,
+    .skip = "",
+    .repository = "",
+    .keyring = "",
+    .min_match = 0.7,
+    .min_runs = 1,
+    .max_instrumented_days = 30,
+    .counters = COUNTERS_AUTO,
+    .trace_level = TRACE_DETAIL,
+    .traces_kept = 3,
+};
+
+struct word {
+    char s[64];
+};
+
+/* In lower case, without blanks. */
+static struct word word_of(const char *text)
+{
+    struct word word = {""};
+    for (size_t len = 0; *text && len + 1 < sizeof word.s; text++)
+        if (!isspace((unsigned char)*text))
+            word.s[len++] = (char)tolower((unsigned char)*text);
+    return word;
+}
+
+static bool parse_text(const char *text, void *value)
+{
+    *(const char **)value = text;
+    return true;
+}
+
+static bool parse_folder(const char *text, void *value)
+{
+    return *text == '/' && parse_text(text, value);
+}
+
+static bool parse_count(const char *text, void *value)
+{
+    return str_to_u64(text, 10, value);
+}
+
+static bool parse_switch(const char *text, void *value)
+{
+    const struct word word = word_of(text);
+    *(bool *)value = str_matches(word.s, "yes true on 1");
+    return *(bool *)value || str_matches(word.s, "no false off 0");
+}
+
+static bool parse_share(const char *text, void *value)
+{
+    struct word word = word_of(text);
+    const bool percent = str_ends(word.s, "%");
+    if (percent)
+        word.s[strlen(word.s) - 1] = '\0';
+    double *share = value;
+    if (!str_to_double(word.s, share))
+        return false;
+    *share /= percent ? 100 : 1;
+    return *share >= 0 && *share <= 1;
+}
+
+static bool parse_size(const char *text, void *value)
+{
+    static const char units[] = "kmgt";
+    const struct word word = word_of(text);
+    char *suffix;
+    double size = strtod(word.s, &suffix);
+    const char *unit = *suffix ? strchr(units, *suffix) : NULL;
+    for (const char *step = units; unit && step <= unit; step++)
+        size *= 1024;
+    suffix += unit != NULL;
+    if (!isdigit((unsigned char)word.s[0]) || size > 1e18 ||
+        (*suffix && !str_matches(suffix, "b ib")))
+        return false;
+    *(uint64_t *)value = (uint64_t)size;
+    return true;
+}
+
+static bool parse_counters(const char *text, void *value)
+{
+    static const char *const names[] = {"auto", "atomic", "single"};
+    for (enum counter_update update = 0; update < COUNT_OF(names); update++) {
+        if (str_eq(word_of(text).s, names[update])) {
+            *(enum counter_update *)value = update;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_trace_level(const char *text, void *value)
+{
+    return trace_level_parse(word_of(text).s, value);
+}
+
+#define SETTING(name, parse, expected, per_package)                                                \
+    {                                                                                              \
+#name, parse, offsetof(struct settings, name), expected, per_package                       \
+    }
+
+static const struct setting settings_table[] = {
+    SETTING(store, parse_folder, "an absolute path", false),
+    SETTING(runs_from, parse_text, "", false),
+    SETTING(max_store_size, parse_size, "a size such as 500M or 2G", false),
+    SETTING(skip, parse_text, "", true),
+    SETTING(repository, parse_text, "", true),
+    SETTING(keyring, parse_text, "", true),
+    SETTING(min_match, parse_share, "a share such as 0.7 or 70%", true),
+    SETTING(min_runs, parse_count, "a whole number", true),
+    SETTING(max_instrumented_days, parse_count, "a whole number", true),
+    SETTING(counters, parse_counters, "auto, atomic or single", true),
+    SETTING(save_on_signal, parse_switch, "yes or no", true),
+    SETTING(train_on_tests, parse_switch, "yes or no", true),
+    SETTING(trace_level, parse_trace_level, TRACE_LEVEL_NAMES, true),
+    SETTING(traces_kept, parse_count, "a whole number", true),
+};
+
+const struct setting *setting_find(const char *name)
+{
+    struct word word = word_of(name);
+    for (char *hyphen; (hyphen = strchr(word.s, '-'));)
+        *hyphen = '_';
+    for (size_t i = 0; i < COUNT_OF(settings_table); i++)
+        if (str_eq(word.s, settings_table[i].name))
+            return &settings_table[i];
+    return NULL;
+}
+
+bool setting_apply(const struct setting *setting, const char *text, struct settings *settings)
+{
+    return setting->parse(text, (char *)settings + setting->offset);
+}
+
+char *setting_unquote(char *text)
+{
+    const size_t len = strlen(text);
+    if (len < 2 || !strchr("\"'", text[0]) || text[len - 1] != text[0])
+        return text;
+    text[len - 1] = '\0';
+    return text + 1;
+}

@@ -1,0 +1,112 @@
+#include "wrapper/attempt.h"
+
+#include <string.h>
+
+#include "build/fingerprint.h"
+
+void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
+{
+    wrap->entry.outcome = outcome;
+    free(wrap->entry.reason);
+    wrap->entry.reason = reason ? strdup(reason) : NULL;
+}
+
+static bool run_traced(struct wrap *wrap, const struct proc *proc, bool launched)
+{
+    const struct session *session = wrap->session;
+    const struct path traces = session_traces(session);
+    const struct trace_build build = {traces.s, session->cache_dir.s, session->trace_level,
+                                      session->root.s};
+    struct strv sources = {0};
+    vec_each (source, &wrap->call.sources)
+        strv_add(&sources, source->spelling);
+    const struct trace_call call = {
+        .tool = wrap->command->program.s,
+        .kind = wrap->compiler.family ? wrap->compiler.family->trace_kind : TRACE_OTHER,
+        .major = wrap->compiler.major,
+        .compiles = wrap->call.sources.len || !wrap->call.links,
+        .links = wrap->call.links,
+        .args = wrap->call.args.at,
+        .sources = sources.at,
+        .output = wrap->call.output,
+        .cached = launched && session->mode != MODE_TRACE,
+    };
+    const bool ok = trace_run(&build, &call, proc, &wrap->result->ended, NULL);
+    strv_free(&sources);
+    return ok;
+}
+
+bool attempt(struct wrap *wrap, unsigned flags)
+{
+    const bool with_flags = flags & ATTEMPT_WITH_FLAGS;
+    const bool launched = wrap->command->launched && !(flags & ATTEMPT_DIRECT);
+    struct strv argv = {0};
+    if (launched)
+        strv_extend(&argv, wrap->command->front.at);
+    else
+        strv_add(&argv, wrap->command->program.s);
+    strv_extend(&argv, wrap->command->args);
+    if (with_flags)
+        strv_extend(&argv, wrap->job.flags.at);
+    if (with_flags && wrap->colour && !wrap->call.sets_colour)
+        strv_add(&argv, "-fdiagnostics-color=always");
+    buf_clear(&wrap->result->errors);
+    const struct proc proc = {
+        .argv = argv.at,
+        .env = with_flags ? wrap->job.env.at : NULL,
+        .errors = with_flags ? &wrap->result->errors : NULL,
+    };
+    const bool complete =
+        !argv.failed && !(with_flags && (wrap->job.flags.failed || wrap->job.env.failed));
+    wrap->ran = complete && run_traced(wrap, &proc, launched);
+    strv_free(&argv);
+    return wrap->ran && wrap->result->ended.status == 0;
+}
+
+/* The first line of the compiler's errors that says what went wrong. */
+static struct path first_error(const struct buf *errors)
+{
+    const char *text = buf_str(errors), *line = strstr(text, "error");
+    while (line && line > text && line[-1] != '\n')
+        line--;
+    line = line ? line : text;
+    const size_t len = strcspn(line, "\n");
+    return path_of("%.*s", len < 400 ? (int)len : 400, *line ? line : "");
+}
+
+void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success)
+{
+    flags |= ATTEMPT_WITH_FLAGS;
+    set_outcome(wrap, on_success, NULL);
+    if (attempt(wrap, flags) || proc_interrupted())
+        return;
+    const struct path cause = first_error(&wrap->result->errors);
+    const bool only_warned = strstr(buf_str(&wrap->result->errors), "-Werror");
+    if (!attempt(wrap, 0))
+        return;
+    /* The plain compile has judged the warnings; those that only our flags provoke do not count. */
+    if (only_warned) {
+        strv_add(&wrap->job.flags, "-w");
+        if (attempt(wrap, flags) || proc_interrupted() || !attempt(wrap, 0))
+            return;
+    }
+    set_outcome(wrap, OUTCOME_RETRIED, cause.s);
+}
+
+bool examine_sources(struct wrap *wrap, prof_error *why)
+{
+    const struct call *call = &wrap->call;
+    if (call->untouched)
+        return fail(why, call->untouched[0] == '-' ? "it has %s" : "%s", call->untouched);
+    if (call->bare)
+        return fail(why, "it is linked without the C library's start-up code");
+    vec_each (source, &wrap->job.sources) {
+        bool has_ifunc;
+        if (!fingerprint(&wrap->job, source, &has_ifunc, why))
+            return false;
+        /* A resolver runs before the counters' thread-local storage is set up. */
+        if (has_ifunc)
+            return fail(why, "it has an IFUNC resolver");
+    }
+    return true;
+}

@@ -1,0 +1,37 @@
+/* The state of one wrapped call, and running the compiler for it. */
+#ifndef WRAPPER_ATTEMPT_H
+#define WRAPPER_ATTEMPT_H
+
+#include "build/family.h"
+#include "build/log.h"
+#include "wrapper/wrap.h"
+
+struct wrap {
+    const struct session *session;
+    const struct command *command;
+    bool colour;
+    struct call call;
+    struct compiler compiler;
+    struct job job;
+    struct logged_call entry; /* what the log will say */
+    struct wrap_result *result;
+    bool ran;
+};
+
+enum attempt_flags {
+    ATTEMPT_WITH_FLAGS = 1, /* the job's; the compiler's errors are held back */
+    ATTEMPT_DIRECT = 2,     /* without launchers, which would not carry our files along */
+};
+
+/* Whether the compiler succeeded. The result replaces that of any earlier attempt. */
+bool attempt(struct wrap *wrap, unsigned flags);
+/* Attempts the call with the job's flags, and without them if that fails. Sets the outcome. */
+void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success);
+void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason);
+/* Fingerprints the sources. Fails, with the reason, if they are to be compiled as they are. */
+bool examine_sources(struct wrap *wrap, prof_error *why);
+
+void wrap_instrument(struct wrap *wrap);
+void wrap_optimize(struct wrap *wrap);
+
+#endif

@@ -1,0 +1,22 @@
+/* What a call of one of the wrapper's links was meant to run. */
+#ifndef WRAPPER_COMMAND_H
+#define WRAPPER_COMMAND_H
+
+#include "base/path.h"
+#include "base/strv.h"
+
+struct command {
+    struct strv called; /* the launchers and the program, as the build would have named them */
+    struct strv front;  /* the same, as paths to run */
+    struct path
+        program; /* the last of those, or the compiler behind it if that is a disguised launcher */
+    bool launched; /* through ccache, distcc or the like */
+    char *const *args;
+};
+
+/* Restores the environment that the build would have had without profctl. Call this first. */
+void command_leave_session(void);
+bool command_resolve(char *const *argv, struct command *command, prof_error *err);
+void command_clear(struct command *command);
+
+#endif

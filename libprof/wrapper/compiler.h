@@ -1,0 +1,15 @@
+/* The compiler families, and which of them a program belongs to. */
+#ifndef WRAPPER_COMPILER_H
+#define WRAPPER_COMPILER_H
+
+#include "build/family.h"
+
+/* These give NULL for a name that no family has. */
+const struct family *family_of_target(const char *target);
+const struct family *family_of_runtime(const char *runtime_name);
+
+/* Asks the compiler, once for each `memo_dir` (which may be NULL) and set of ABI options. */
+bool compiler_identify(const char *path, const struct strv *abi, const char *memo_dir,
+                       struct compiler *compiler, prof_error *err);
+
+#endif

@@ -1,0 +1,36 @@
+/* What a running build tells the wrapper. It is a file in the folder that PROFCTL_SESSION names. */
+#ifndef WRAPPER_SESSION_H
+#define WRAPPER_SESSION_H
+
+#include "config/config.h"
+
+#define SESSION_VARIABLE "PROFCTL_SESSION"
+
+enum build_mode {
+    MODE_PLAIN, /* only log and trace the calls */
+    MODE_TRACE, /* the same, with detail even where it defeats ccache */
+    MODE_INSTRUMENT,
+    MODE_OPTIMIZE,
+};
+
+struct session {
+    struct path dir; /* writable by the build; holds "snapshot" and "traces" too */
+    enum build_mode mode;
+    struct path package, root, store;
+    struct path records_dir; /* see build/records.h */
+    struct path log;         /* see build/log.h */
+    struct path cache_dir;   /* lasting: the wrapper's links, compiled runtimes and plugins */
+    enum counter_update counters;
+    bool save_on_signal;
+    enum trace_level trace_level;
+};
+
+bool session_write(const struct session *session, prof_error *err);
+bool session_read(const char *dir, struct session *session, prof_error *err);
+
+struct path session_snapshot(const struct session *session);
+struct path session_traces(const struct session *session);
+/* The match_id of every shape that the build has used, eight bytes each. */
+struct path used_path(const char *log);
+
+#endif

@@ -1,0 +1,140 @@
+#include "wrapper/wrap.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "build/spelling.h"
+#include "wrapper/attempt.h"
+#include "wrapper/compiler.h"
+
+static bool begin_job(struct wrap *wrap)
+{
+    const struct session *session = wrap->session;
+    wrap->job = (struct job){
+        .call = &wrap->call,
+        .compiler = &wrap->compiler,
+        .root = session->root.s,
+        .records_dir = session->records_dir.s,
+        .session_dir = session->dir.s,
+        .package = hash_str(session->package.s),
+    };
+    vec_each (given, &wrap->call.sources) {
+        struct job_source *source = vec_push(&wrap->job.sources);
+        if (!source)
+            return false;
+        source->given = given;
+        source->path = strdup(source_name(session->root.s, given->spelling, &source->key).s);
+        if (!source->path)
+            return false;
+    }
+    return true;
+}
+
+static void end_job(struct job *job)
+{
+    vec_each (source, &job->sources) {
+        free(source->path);
+        strv_free(&source->files);
+    }
+    vec_free(&job->sources);
+    vec_free(&job->used);
+    strv_free(&job->flags);
+    strv_free(&job->env);
+}
+
+static void list_files(struct wrap *wrap)
+{
+    const struct call *call = &wrap->call;
+    struct logged_call *entry = &wrap->entry;
+    vec_each (source, &wrap->job.sources) {
+        struct logged_source *logged = source->path ? vec_push(&entry->sources) : NULL;
+        if (logged) {
+            *logged =
+                (struct logged_source){source->path, source->key, source->text, source->context};
+            source->path = NULL;
+        }
+        if (!call->links)
+            strv_add(&entry->objects, path_absolute(call_output(call, source->given).s).s);
+    }
+    if (!call->links && !call->sources.len && call->output)
+        strv_add(&entry->objects, path_absolute(call->output).s);
+    if (!call->links)
+        return;
+    vec_each (input, &call->inputs)
+        strv_add(&entry->inputs, path_absolute(*input).s);
+    const struct path output = path_absolute(call_output(call, NULL).s);
+    if (call->relocatable)
+        strv_add(&entry->objects, output.s);
+    else
+        entry->binary = strdup(output.s);
+    entry->shared = call->shared;
+}
+
+static void write_log(struct wrap *wrap)
+{
+    struct logged_call *entry = &wrap->entry;
+    entry->dir = strdup(path_absolute(".").s);
+    entry->target = strdup(wrap->compiler.target);
+    strv_extend(&entry->argv, wrap->command->called.at);
+    strv_extend(&entry->argv, wrap->command->args);
+    for (char *const *arg = wrap->command->args; *arg && !entry->expanded.len; arg++) {
+        if (**arg == '@') {
+            strv_extend(&entry->expanded, wrap->command->called.at);
+            strv_extend(&entry->expanded, wrap->call.args.at);
+        }
+    }
+    if (entry->outcome == OUTCOME_INSTRUMENTED || entry->outcome == OUTCOME_OPTIMIZED)
+        strv_extend(&entry->added, wrap->job.flags.at);
+    if (entry->outcome != OUTCOME_PROBE && entry->outcome != OUTCOME_FAILED)
+        list_files(wrap);
+    log_append(wrap->session->log.s, entry, NULL);
+}
+
+static void run_in_mode(struct wrap *wrap)
+{
+    const struct session *session = wrap->session;
+    const struct compiler *compiler = &wrap->compiler;
+    const bool profiles = session->mode == MODE_INSTRUMENT || session->mode == MODE_OPTIMIZE;
+    prof_error why;
+    const bool known =
+        compiler_identify(wrap->command->program.s, &wrap->call.abi, session->dir.s,
+                          &wrap->compiler, &why) &&
+        (compiler->family || fail(&why, "%s is not GCC or Clang for Linux", compiler->path.s));
+    struct path scratch;
+    if (!profiles) {
+        attempt(wrap, 0);
+    } else if (!known || !compiler->family->supports(compiler, &why) ||
+               !fs_make_temp_dir(session->dir.s, &scratch, &why)) {
+        set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
+        attempt(wrap, 0);
+    } else {
+        wrap->job.scratch_dir = scratch.s;
+        (session->mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize)(wrap);
+        wrap->job.scratch_dir = NULL;
+        fs_remove_tree(scratch.s, NULL);
+    }
+    if (wrap->result->ended.status != 0)
+        set_outcome(wrap, OUTCOME_FAILED, NULL);
+}
+
+bool wrap_call(const struct session *session, const struct command *command, bool colour,
+               struct wrap_result *result)
+{
+    struct wrap wrap = {session, command, colour, .result = result};
+    prof_error why;
+    if (!call_parse(command->args, &wrap.call, &why)) {
+        set_outcome(&wrap, OUTCOME_UNTOUCHED, why.message);
+        write_log(&wrap);
+    } else if (wrap.call.builds && wrap.call.probe) {
+        set_outcome(&wrap, OUTCOME_PROBE, NULL);
+        write_log(&wrap);
+    } else if (wrap.call.builds && begin_job(&wrap)) {
+        run_in_mode(&wrap);
+        if (wrap.ran)
+            write_log(&wrap);
+    }
+    end_job(&wrap.job);
+    logged_call_clear(&wrap.entry);
+    call_clear(&wrap.call);
+    return wrap.ran;
+}

@@ -1,0 +1,36 @@
+/* One call of an optimised build. */
+#include "base/fs.h"
+#include "wrapper/attempt.h"
+
+static void note_used(const struct wrap *wrap)
+{
+    struct buf ids = {0};
+    vec_each (id, &wrap->job.used)
+        buf_add_u64(&ids, *id);
+    if (ids.len)
+        fs_append(used_path(wrap->session->log.s).s, &ids, NULL);
+    buf_free(&ids);
+}
+
+void wrap_optimize(struct wrap *wrap)
+{
+    const struct family *family = wrap->compiler.family;
+    prof_error why;
+    struct profile_file *snapshot = profile_file_open(session_snapshot(wrap->session).s, &why);
+    const bool fed = snapshot &&
+                     (profile_file_has_target(snapshot, wrap->compiler.target) ||
+                      fail(&why, "there is no profile for %s", wrap->compiler.target)) &&
+                     examine_sources(wrap, &why) && family->optimize(&wrap->job, snapshot, &why);
+    if (fed && wrap->job.flags.len) {
+        attempt_with_fallback(wrap, ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
+        if (wrap->entry.outcome == OUTCOME_OPTIMIZED && wrap->result->ended.status == 0)
+            note_used(wrap);
+    } else {
+        family->finish(&wrap->job);
+        if (!fed && wrap->job.sources.len)
+            set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
+        attempt(wrap, 0);
+    }
+    family->finish(&wrap->job);
+    profile_file_close(snapshot);
+}
