@@ -1,0 +1,25 @@
+/* How much of a profile an optimised build used. */
+#ifndef PACKAGE_ACCOUNT_H
+#define PACKAGE_ACCOUNT_H
+
+#include "base/hash.h"
+#include "build/log.h"
+#include "profile/profile.h"
+#include "store/package.h"
+
+/* The match_ids that the wrapper noted beside a log. A missing file is an empty set. */
+bool account_read_used(const char *log_path, struct map *used, prof_error *err);
+/* The counts of the function that such a build used. */
+uint64_t account_used_count(const struct map *used, const struct target *target,
+                            const struct source *source, const struct function *function);
+
+/*
+ * Sets the package's matched share and its hottest lost functions. Left out of the share are
+ * targets that the build did not compile for, sources that are still in the tree but were not part
+ * of it (tests, say), and a function's older shapes when a newer one was used.
+ */
+bool account_build(const struct profile *snapshot, const struct build_log *log,
+                   const char *log_path, const char *root, struct package *package,
+                   prof_error *err);
+
+#endif

@@ -1,0 +1,218 @@
+#include "package/collect.h"
+
+#include "base/fs.h"
+#include "package/stored.h"
+#include "profile/merge.h"
+#include "profile/plausible.h"
+#include "wrapper/compiler.h"
+
+bool collect_run_data(const struct package *package, const void *data, size_t len,
+                      struct profile *profile, prof_error *err)
+{
+    struct profile raw = {0};
+    struct target *target = target_put(&raw, "");
+    struct run_summary summary;
+    bool ok = (target || fail_memory(err)) && run_file_decode(data, len, &summary, target, err) &&
+              profile_is_plausible(&raw, err);
+    if (ok) {
+        const struct family *family = family_of_runtime(summary.family);
+        const struct run_context context = {package->dir, summary.origin.binary,
+                                            summary.origin.runs, summary.sum_max};
+        ok = (family || fail_invalid(err, "written for an unknown compiler")) &&
+             (summary.origin.id != summary.origin.binary ||
+              fail_invalid(err, "its origin is forged")) &&
+             family->resolve(&context, target, profile, err) &&
+             profile_is_plausible(profile, err) &&
+             (origin_merge(profile, &summary.origin) || fail_memory(err));
+    }
+    profile_clear(&raw);
+    return ok;
+}
+
+bool collect_run(const struct store *store, const struct package *package, const char *path,
+                 struct profile *profile, prof_error *err)
+{
+    struct buf content = {0};
+    const bool ok = run_read(store, path, &content, err) &&
+                    (collect_run_data(package, content.data, content.len, profile, err) ||
+                     fail_in(err, run_full_path(store, path).s));
+    buf_free(&content);
+    return ok;
+}
+
+/* Sets `*added` unless the file is of no use. Only a lack of memory is an error. */
+static bool add_run(const struct store *store, const struct package *package,
+                    const struct stored_run *file, struct profile *into, bool *added,
+                    prof_error *err)
+{
+    struct profile run = {0};
+    prof_error cause;
+    *added = collect_run(store, package, file->path, &run, &cause);
+    /* Its owner may have put another file in its place since the scan. */
+    if (*added && !origin_find(&run, file->origin.id))
+        *added = fail(&cause, "%s: replaced while it was read", run_full_path(store, file->path).s);
+    if (!*added && cause.code != PROF_ERROR_MEMORY)
+        warn_to(store->warner, "skipping %s", cause.message);
+    const bool ok = *added ? profile_merge(into, &run) : cause.code != PROF_ERROR_MEMORY;
+    profile_clear(&run);
+    return ok || fail_memory(err);
+}
+
+static bool add_imports(const struct package *package, struct profile *into, prof_error *err)
+{
+    import_list imports = {0};
+    bool ok = stored_imports(package, &imports, err);
+    vec_each (import, &imports) {
+        struct profile part = {0};
+        if (ok && !import->replaced)
+            ok = stored_read(package, import->path, &part, err) &&
+                 (profile_merge(into, &part) || fail_memory(err));
+        profile_clear(&part);
+    }
+    stored_imports_clear(&imports);
+    return ok;
+}
+
+/* Others know this store's runs by one origin, whose sequence grows with every one of them. */
+static bool sum_origins(struct profile *profile, uint64_t id)
+{
+    struct origin whole = {.id = id};
+    vec_each (origin, &profile->origins) {
+        whole.sequence = saturating_add(whole.sequence, origin->sequence);
+        whole.runs = saturating_add(whole.runs, origin->runs);
+    }
+    vec_free(&profile->origins);
+    return !whole.sequence || origin_merge(profile, &whole);
+}
+
+bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
+                     prof_error *err)
+{
+    struct run_list list;
+    if (!store_lock(store, err))
+        return false;
+    bool added, ok = runs_scan(store, &list, err) &&
+                     stored_read(package, stored_local_path(package).s, profile, err);
+    runs_warn(store, &list);
+    const struct run_span files = runs_of_package(&list, package->name);
+    vec_each (file, &files)
+        if (ok && !file->repeated && !origin_find(profile, file->origin.id))
+            ok = add_run(store, package, file, profile, &added, err);
+    ok = ok && (sum_origins(profile, package->origin) || fail_memory(err)) &&
+         add_imports(package, profile, err);
+    runs_clear(&list);
+    store_unlock(store);
+    return ok;
+}
+
+bool collect_named(struct store *store, const char *name, struct package *package,
+                   struct profile *profile, prof_error *err)
+{
+    *package = (struct package){0};
+    if (!store_lock(store, err))
+        return false;
+    const bool ok =
+        package_load(store, name, package, err) &&
+        (package->exists || fail_as(err, PROF_ERROR_NO_PROFILE,
+                                    "%s has no build or profile of '%s'; 'profctl status' "
+                                    "lists what it has",
+                                    store->dir.s, name)) &&
+        collect_profile(store, package, profile, err);
+    store_unlock(store);
+    return ok;
+}
+
+bool run_is_current(const struct package *package, const struct stored_run *file)
+{
+    vec_each (binary, &package->binaries)
+        if (binary->id == file->origin.binary)
+            return true;
+    return false;
+}
+
+/* Once a file is gone its origin cannot come back, so it joins a tally kept under its binary's ID.
+ */
+static bool retire_origin(struct profile *profile, uint64_t id)
+{
+    struct origin *origin = origin_find(profile, id);
+    if (!origin || origin->id == origin->binary)
+        return true;
+    const struct origin retired = *origin;
+    for (profile->origins.len--; origin < profile->origins.at + profile->origins.len; origin++)
+        origin[0] = origin[1];
+    struct origin *tally = origin_put(profile, retired.binary);
+    if (tally)
+        *tally = (struct origin){retired.binary, saturating_add(tally->sequence, retired.sequence),
+                                 saturating_add(tally->runs, retired.runs), retired.binary};
+    return tally != NULL;
+}
+
+struct fold {
+    struct store *store;
+    const struct package *package;
+    struct profile local;
+    VEC(struct stored_run *) held; /* the files whose runs `local` holds */
+};
+
+static bool take_file(struct fold *fold, struct stored_run *file, prof_error *err)
+{
+    prof_error cause;
+    bool held = origin_find(&fold->local, file->origin.id);
+    if (!run_seal(fold->store, file, &cause)) {
+        warn_to(fold->store->warner, "leaving %s", cause.message);
+        return cause.code != PROF_ERROR_MEMORY || fail_memory(err);
+    }
+    if (!held && !file->repeated &&
+        !add_run(fold->store, fold->package, file, &fold->local, &held, err))
+        return false;
+    return !held || vec_add(&fold->held, file) || fail_memory(err);
+}
+
+/* The profile is committed with the files' origins before any file goes, so none counts twice. */
+static bool commit(struct fold *fold, prof_error *err)
+{
+    const struct path path = stored_local_path(fold->package);
+    if (!stored_write(fold->package, path.s, &fold->local, err))
+        return false;
+    vec_each (file, &fold->held)
+        if (!run_remove(fold->store, (*file)->path, err))
+            return false;
+    vec_each (file, &fold->held)
+        if (!retire_origin(&fold->local, (*file)->origin.id))
+            return fail_memory(err);
+    return stored_write(fold->package, path.s, &fold->local, err);
+}
+
+bool collect_fold(struct store *store, const struct package *package, struct run_span files,
+                  run_filter *keep, size_t *folded, prof_error *err)
+{
+    struct fold fold = {.store = store, .package = package};
+    bool ok = true, loaded = false;
+    vec_each (file, &files) {
+        if (!ok || (keep && keep(package, file) && !str_ends(file->path, ".sealed")))
+            continue;
+        ok = (loaded || stored_read(package, stored_local_path(package).s, &fold.local, err)) &&
+             take_file(&fold, file, err);
+        loaded = true;
+    }
+    ok = ok && (!fold.held.len || commit(&fold, err));
+    *folded = fold.held.len;
+    vec_free(&fold.held);
+    profile_clear(&fold.local);
+    return ok;
+}
+
+bool collect_fold_package(struct store *store, const struct package *package, run_filter *keep,
+                          prof_error *err)
+{
+    struct run_list list;
+    size_t folded;
+    if (!store_lock(store, err))
+        return false;
+    const bool ok =
+        runs_scan(store, &list, err) &&
+        collect_fold(store, package, runs_of_package(&list, package->name), keep, &folded, err);
+    runs_clear(&list);
+    store_unlock(store);
+    return ok;
+}

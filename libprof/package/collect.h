@@ -1,0 +1,41 @@
+/* A package's whole profile: what has been folded, what has been imported, and its run files. */
+#ifndef PACKAGE_COLLECT_H
+#define PACKAGE_COLLECT_H
+
+#include "store/package.h"
+#include "store/runs.h"
+
+/*
+ * Translates one run file's bytes into an empty profile, with its origin. Fails with
+ * PROF_ERROR_NOT_FOUND if the package has no record of the binary's build.
+ */
+bool collect_run_data(const struct package *package, const void *data, size_t len,
+                      struct profile *profile, prof_error *err);
+/* The same, for a file in the store. The message names it. */
+bool collect_run(const struct store *store, const struct package *package, const char *path,
+                 struct profile *profile, prof_error *err);
+
+/*
+ * Into an empty profile, under the store's lock. Its origins are those of the imports, and one that
+ * stands for all of this store's runs. Run files that cannot be used are named to the warner.
+ */
+bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
+                     prof_error *err);
+/* The same by name; fails with PROF_ERROR_NO_PROFILE for a package that the store does not know. */
+bool collect_named(struct store *store, const char *name, struct package *package,
+                   struct profile *profile, prof_error *err);
+
+/*
+ * Moves run files into the package's profile and deletes them, but for those that `keep` (which may
+ * be NULL) accepts. Can be killed at any point. Gives the number in `*folded`.
+ */
+typedef bool run_filter(const struct package *package, const struct stored_run *file);
+bool collect_fold(struct store *store, const struct package *package, struct run_span files,
+                  run_filter *keep, size_t *folded, prof_error *err);
+/* The same, after a scan of its own. */
+bool collect_fold_package(struct store *store, const struct package *package, run_filter *keep,
+                          prof_error *err);
+/* A filter: the file belongs to one of the binaries that the package lists. */
+bool run_is_current(const struct package *package, const struct stored_run *file);
+
+#endif

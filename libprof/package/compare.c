@@ -1,0 +1,139 @@
+#include "package/compare.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/proc.h"
+#include "base/vec.h"
+#include "package/outputs.h"
+
+enum { MIN_PAIRS = 6, MAX_PAIRS = 30, BUDGET_US = 30000000, CLOCK_SLACK_US = 20000 };
+#define CLEARLY_SLOWER (-0.02)
+
+static bool is_binary(const char *path)
+{
+    struct mapping file;
+    const bool binary = fs_map(path, &file, NULL) && file.len > sizeof(Elf32_Ehdr) &&
+                        memcmp(file.data, ELFMAG, SELFMAG) == 0 &&
+                        (file.data[EI_NIDENT] | file.data[EI_NIDENT + 1]) != ET_REL;
+    fs_unmap(&file);
+    return binary;
+}
+
+/* With the mode and the time, so that make sees no change. */
+static bool copy_file(const char *from, const char *to, prof_error *err)
+{
+    struct stat info;
+    struct buf content = {0};
+    const bool ok =
+        (stat(from, &info) == 0 || fail_errno(err, from)) &&
+        fs_read(from, SIZE_MAX / 8, &content, err) && fs_write(to, &content, 0, err) &&
+        ((chmod(to, info.st_mode) == 0 &&
+          utimensat(AT_FDCWD, to, (struct timespec[]){info.st_atim, info.st_mtim}, 0) == 0) ||
+         fail_errno(err, to));
+    buf_free(&content);
+    return ok;
+}
+
+static struct path stashed_path(const struct stash *stash, size_t index)
+{
+    return path_of("%s/%zu", stash->dir.s, index);
+}
+
+bool stash_take(struct stash *stash, const struct strv *outputs, const char *root,
+                uint64_t since_us, prof_error *err)
+{
+    struct strv files = {0};
+    fs_list_files(root, &files, NULL);
+    strv_extend(&files, outputs->at);
+    vec_each (path, &files)
+        if (file_time_us(*path) + CLOCK_SLACK_US >= since_us && is_binary(*path))
+            strv_add(&stash->paths, *path);
+    strv_sort_unique(&stash->paths);
+    bool ok = (!(files.failed || stash->paths.failed) || fail_memory(err)) &&
+              fs_make_temp_dir(NULL, &stash->dir, err);
+    for (size_t i = 0; ok && i < stash->paths.len; i++)
+        ok = copy_file(stash->paths.at[i], stashed_path(stash, i).s, err);
+    strv_free(&files);
+    return ok;
+}
+
+bool stash_restore(const struct stash *stash, prof_error *err)
+{
+    for (size_t i = 0; i < stash->paths.len; i++)
+        if (!copy_file(stashed_path(stash, i).s, stash->paths.at[i], err))
+            return false;
+    return true;
+}
+
+void stash_clear(struct stash *stash)
+{
+    if (*stash->dir.s)
+        fs_remove_tree(stash->dir.s, NULL);
+    strv_free(&stash->paths);
+}
+
+/* Student's t for a two-sided 95% interval, by the first terms of its series around the normal. */
+static double t_quantile(double freedom)
+{
+    return 1.959964 + 2.372271 / freedom + 2.822499 / pow(freedom, 2) + 2.555850 / pow(freedom, 3) +
+           1.589534 / pow(freedom, 4);
+}
+
+struct comparison comparison_of(const double *log_ratios, size_t pairs)
+{
+    const double count = (double)pairs;
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < pairs; i++)
+        mean += log_ratios[i] / count;
+    for (size_t i = 0; i < pairs; i++)
+        squares += pow(log_ratios[i] - mean, 2);
+    const double margin = t_quantile(count - 1) * sqrt(squares / (count - 1) / count);
+    return (struct comparison){pairs, expm1(mean), expm1(mean - margin), expm1(mean + margin)};
+}
+
+bool comparison_is_clearly_slower(const struct comparison *comparison)
+{
+    return comparison->high < CLEARLY_SLOWER;
+}
+
+static bool time_once(const struct compare_request *request, const struct stash *stash, double *us,
+                      prof_error *err)
+{
+    struct proc_result ended;
+    const struct proc proc = {.argv = (char *[]){"sh", "-c", (char *)request->command, NULL},
+                              .quiet = true};
+    if (!stash_restore(stash, err) || !proc_run(&proc, &ended, err))
+        return false;
+    *us = (double)ended.wall_us + 1;
+    return (ended.status == 0 && !proc_interrupted()) ||
+           fail(err, "'%s' exited with status %d on the %s build", request->command, ended.status,
+                stash == request->plain ? "plain" : "optimised");
+}
+
+bool compare_builds(const struct compare_request *request, struct comparison *result,
+                    prof_error *err)
+{
+    const struct stash *const stashes[] = {request->plain, request->optimized};
+    double log_ratios[MAX_PAIRS], spent = 0, us[2] = {1, 1};
+    size_t pairs = 0;
+    bool ok = time_once(request, request->plain, &us[0], err); /* warms the caches */
+    /* Whichever went second goes first in the next pair, so that drift favours neither. */
+    while (ok && pairs < MAX_PAIRS && (pairs < MIN_PAIRS || spent < BUDGET_US || pairs % 2)) {
+        if (request->progress)
+            request->progress(fmax((double)pairs / MAX_PAIRS,
+                                   fmin(spent / BUDGET_US, (double)pairs / MIN_PAIRS)));
+        const size_t first = pairs % 2;
+        ok = time_once(request, stashes[first], &us[first], err) &&
+             time_once(request, stashes[!first], &us[!first], err);
+        log_ratios[pairs++] = log(us[0] / us[1]);
+        spent += us[0] + us[1];
+    }
+    if (ok)
+        *result = comparison_of(log_ratios, pairs);
+    return stash_restore(request->optimized, ok ? err : NULL) && ok;
+}

@@ -1,0 +1,121 @@
+#include "package/lifecycle.h"
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "build/records.h"
+#include "package/account.h"
+#include "package/collect.h"
+#include "profile/merge.h"
+
+struct session session_for(const struct store *store, const char *package, enum build_mode mode,
+                           const char *root)
+{
+    const struct settings settings = config_settings(store->config, package);
+    return (struct session){
+        .mode = mode,
+        .package = path_of("%s", package),
+        .root = path_real(root),
+        .store = store->dir,
+        .counters = settings.counters,
+        .save_on_signal = settings.save_on_signal,
+        .trace_level = settings.trace_level,
+    };
+}
+
+bool session_start(const struct session *session, prof_error *err)
+{
+    return fs_make_dirs(session_traces(session).s, 0755, err) && session_write(session, err) &&
+           log_begin_period(session->log.s, err);
+}
+
+bool package_read_log(const struct package *package, enum package_phase phase, size_t skip,
+                      struct build_log *log, prof_error *err)
+{
+    for (size_t i = package->builds.len; i--;)
+        if (package->builds.at[i].phase == phase && skip-- == 0)
+            return log_read(package_log_path(package, package->builds.at[i].number).s, log, err);
+    return true;
+}
+
+static bool knows_compile(const struct profile *profile, const struct logged_call *call)
+{
+    const struct target *target = target_find(profile, call->target);
+    vec_each (logged, &call->sources) {
+        const struct source *source = target ? source_find(target, logged->key) : NULL;
+        if (!source || !variant_find(source, logged->context))
+            return false;
+    }
+    return true;
+}
+
+bool snapshot_add_units(const struct package *package, struct profile *profile, prof_error *err)
+{
+    struct build_log log = {0};
+    bool ok = package_read_log(package, PHASE_INSTRUMENTED, 0, &log, err);
+    vec_each (call, &log.calls) {
+        struct profile unit = {0};
+        if (ok && call->unit && !knows_compile(profile, call) &&
+            profile_read(unit_path(package->dir, call->unit).s, &unit, NULL))
+            ok = profile_merge(profile, &unit) || fail_memory(err);
+        profile_clear(&unit);
+    }
+    log_clear(&log);
+    return ok;
+}
+
+bool snapshot_write(const struct session *session, const struct profile *profile, uint64_t *hash,
+                    prof_error *err)
+{
+    struct buf content = {0};
+    profile_encode(profile, PROFILE_WITH_LOOKUP, &content);
+    *hash = hash_bytes(buf_str(&content), content.len);
+    const bool ok = fs_write(session_snapshot(session).s, &content, FS_PRIVATE, err);
+    buf_free(&content);
+    return ok;
+}
+
+bool package_commit_instrumented(struct store *store, struct package *package, bool new_version,
+                                 prof_error *err)
+{
+    package->phase = PHASE_INSTRUMENTED;
+    if (!package_set_text(&package->reason, "", err) || !package_save(package, err) ||
+        !collect_fold_package(store, package, run_is_current, err))
+        return false;
+    package->epoch += new_version;
+    return !new_version || package_save(package, err);
+}
+
+bool package_commit_optimized(struct package *package, const struct session *session,
+                              const struct build_log *log, prof_error *err)
+{
+    struct profile snapshot = {0};
+    package->phase = PHASE_OPTIMIZED;
+    const bool ok = profile_read(session_snapshot(session).s, &snapshot, err) &&
+                    account_build(&snapshot, log, session->log.s, session->root.s, package, err) &&
+                    package_set_text(&package->reason, "", err) && package_save(package, err);
+    profile_clear(&snapshot);
+    return ok;
+}
+
+bool package_skip(struct store *store, const char *name, const char *reason, prof_error *err)
+{
+    struct package package;
+    if (!store_lock(store, err))
+        return false;
+    bool ok = package_load(store, name, &package, err);
+    package.phase = PHASE_SKIPPED;
+    ok = ok && package_set_text(&package.reason, reason, err) && package_save(&package, err);
+    package_clear(&package);
+    store_unlock(store);
+    return ok;
+}
+
+void session_keep_traces(const struct store *store, const struct session *session)
+{
+    const uint64_t kept = config_settings(store->config, session->package.s).traces_kept;
+    const struct path traces = path_of("%s/traces", store_package_dir(store, session->package.s).s);
+    prof_error err;
+    if (!trace_store_keep(session_traces(session).s, traces.s,
+                          kept < UINT_MAX ? (unsigned)kept : UINT_MAX, &err))
+        warn_to(store->warner, "the build's trace was not kept: %s", err.message);
+}

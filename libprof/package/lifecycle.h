@@ -1,0 +1,43 @@
+/* The steps that every build goes through, whether a package manager runs it or a command does. */
+#ifndef PACKAGE_LIFECYCLE_H
+#define PACKAGE_LIFECYCLE_H
+
+#include "build/log.h"
+#include "profile/profile.h"
+#include "store/package.h"
+#include "wrapper/session.h"
+
+/* A session with the package's settings; the caller gives it its folders and its log. */
+struct session session_for(const struct store *store, const char *package, enum build_mode mode,
+                           const char *root);
+/* Creates the session's folders and file, and begins a period of its log. */
+bool session_start(const struct session *session, prof_error *err);
+
+/* Adds what the last instrumented build compiled but never ran, which spares the wrapper a probe.
+ */
+bool snapshot_add_units(const struct package *package, struct profile *profile, prof_error *err);
+/* Writes the session's snapshot, and gives a hash of it. */
+bool snapshot_write(const struct session *session, const struct profile *profile, uint64_t *hash,
+                    prof_error *err);
+
+/* The log of the newest build in that phase but `skip`; empty if there is none. */
+bool package_read_log(const struct package *package, enum package_phase phase, size_t skip,
+                      struct build_log *log, prof_error *err);
+
+/*
+ * After an instrumented build, with the package's new binaries listed and under the store's lock:
+ * folds the runs of all earlier binaries, halves the old counts for a new version, and saves.
+ */
+bool package_commit_instrumented(struct store *store, struct package *package, bool new_version,
+                                 prof_error *err);
+/* After an optimised one: works out how much of the session's snapshot applied, and saves. */
+bool package_commit_optimized(struct package *package, const struct session *session,
+                              const struct build_log *log, prof_error *err);
+
+/* Marks a package as left alone. */
+bool package_skip(struct store *store, const char *name, const char *reason, prof_error *err);
+
+/* Files the session's traces with the package. Trouble is only warned of. */
+void session_keep_traces(const struct store *store, const struct session *session);
+
+#endif

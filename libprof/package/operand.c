@@ -1,0 +1,53 @@
+#include "package/operand.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "package/collect.h"
+#include "profile/file.h"
+#include "runtime/format.h"
+#include "runtime/note.h"
+
+static bool load_run_file(struct store *store, const struct buf *content, struct profile *profile,
+                          prof_error *err)
+{
+    struct run_summary summary;
+    struct package package = {0};
+    const bool ok = run_file_decode(content->data, content->len, &summary, NULL, err) &&
+                    package_load(store, summary.package_name, &package, err) &&
+                    collect_run_data(&package, content->data, content->len, profile, err);
+    package_clear(&package);
+    return ok;
+}
+
+static bool load_file(struct store *store, const char *path, struct operand *operand,
+                      prof_error *err)
+{
+    struct buf content = {0};
+    struct binary_note note;
+    if (note_read(path, &note, NULL))
+        return collect_named(store, note.package_name, &operand->package, &operand->profile, err);
+    bool ok = fs_read(path, PROFILE_MAX_BYTES, &content, err);
+    if (ok && str_starts(buf_str(&content), RUN_MAGIC))
+        ok = load_run_file(store, &content, &operand->profile, err) || fail_in(err, path);
+    else if (ok)
+        ok =
+            profile_decode(content.data, content.len, &operand->profile, err) || fail_in(err, path);
+    buf_free(&content);
+    return ok;
+}
+
+bool operand_load(struct store *store, const char *name, struct operand *operand, prof_error *err)
+{
+    *operand = (struct operand){0};
+    const bool is_package = fs_exists(path_of("%s/record", store_package_dir(store, name).s).s);
+    if (!is_package && fs_exists(name) && !fs_is_dir(name))
+        return load_file(store, name, operand, err);
+    return collect_named(store, name, &operand->package, &operand->profile, err);
+}
+
+void operand_clear(struct operand *operand)
+{
+    profile_clear(&operand->profile);
+    package_clear(&operand->package);
+}

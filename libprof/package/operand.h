@@ -1,0 +1,18 @@
+/* A profile that the user names: a package in the store, or a file. */
+#ifndef PACKAGE_OPERAND_H
+#define PACKAGE_OPERAND_H
+
+#include "profile/profile.h"
+#include "store/package.h"
+
+struct operand {
+    struct profile profile;
+    struct package package; /* `exists` only if a package was named */
+};
+
+/* A package goes before a file of the same name, which may well be its program. Clear it either
+ * way. */
+bool operand_load(struct store *store, const char *name, struct operand *operand, prof_error *err);
+void operand_clear(struct operand *operand);
+
+#endif

@@ -1,0 +1,161 @@
+#include "package/status.h"
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "package/stored.h"
+
+enum { SECONDS_A_DAY = 24 * 60 * 60 };
+
+const char *state_name(enum package_state state)
+{
+    static const char *const names[] = {"plain",     "instrumented", "ready",
+                                        "optimized", "stale",        "skipped"};
+    return names[state];
+}
+
+static void count_origin(struct package_status *status, const struct origin *origin)
+{
+    status->has_data |= origin->sequence > 0;
+    status->runs = saturating_add(status->runs, origin->runs);
+    vec_each (binary, &status->binaries)
+        if (binary->id == origin->binary)
+            binary->runs = saturating_add(binary->runs, origin->runs);
+}
+
+static bool count_runs(const struct package *package, struct run_span files,
+                       struct package_status *status, prof_error *err)
+{
+    const struct path path = stored_local_path(package);
+    struct profile local = {0};
+    import_list imports = {0};
+    /* Other users may see a shared store's records, but not its profiles. */
+    const bool readable = !package->exists || access(package->dir, W_OK) == 0 || errno != EACCES;
+    const bool ok = !readable || (stored_read_origins(path.s, &local, err) &&
+                                  stored_imports(package, &imports, err));
+    vec_each (origin, &local.origins)
+        count_origin(status, origin);
+    vec_each (import, &imports)
+        vec_each (origin, &import->head.origins)
+            if (!import->replaced)
+                count_origin(status, origin);
+    vec_each (file, &files)
+        if (!file->repeated && !origin_find(&local, file->origin.id))
+            count_origin(status, &file->origin);
+    profile_clear(&local);
+    stored_imports_clear(&imports);
+    return ok;
+}
+
+static bool list_binaries(const struct package *package, struct run_span files,
+                          struct package_status *status)
+{
+    bool ok = true;
+    vec_each (binary, &package->binaries)
+        ok = ok && vec_add(&status->binaries,
+                           (struct binary_status){binary->id, binary->path, binary->library, 0});
+    if (package->exists)
+        return ok;
+    /* Built elsewhere: only the run files tell of the binaries. */
+    struct map seen = {0};
+    vec_each (file, &files) {
+        uint64_t *times = ok ? map_put(&seen, file->origin.binary) : NULL;
+        ok = times && ((*times)++ || vec_add(&status->binaries,
+                                             (struct binary_status){file->origin.binary,
+                                                                    file->binary_name, false, 0}));
+    }
+    map_free(&seen);
+    return ok;
+}
+
+/* An installed package needs every executable; a build tree, or libraries alone, any one binary. */
+static bool is_ready(const struct package *package, uint64_t min_runs,
+                     struct package_status *status)
+{
+    size_t executables = 0, enough = 0;
+    vec_each (binary, &status->binaries) {
+        executables += !binary->library;
+        enough += binary->runs >= min_runs;
+        status->waiting += !binary->library && binary->runs < min_runs;
+    }
+    if (!*package->manager || !executables)
+        status->waiting = enough ? 0 : status->binaries.len;
+    /* Static libraries alone run inside other packages' binaries. */
+    if (!status->binaries.len)
+        return status->has_data && status->runs >= min_runs;
+    return package->imported || !status->waiting;
+}
+
+bool status_of(const struct store *store, const struct package *package, struct run_span files,
+               struct package_status *status, prof_error *err)
+{
+    *status = (struct package_status){0};
+    if (!list_binaries(package, files, status))
+        return fail_memory(err);
+    if (!count_runs(package, files, status, err))
+        return false;
+    const struct settings settings = config_settings(store->config, package->name);
+    const uint64_t now = (uint64_t)time(NULL);
+    switch (package->phase) {
+    case PHASE_PLAIN:
+        status->state = !status->has_data ? STATE_PLAIN
+                        : package->exists ? STATE_READY
+                                          : STATE_INSTRUMENTED;
+        break;
+    case PHASE_INSTRUMENTED: {
+        const uint64_t age = now > package->instrumented_at ? now - package->instrumented_at : 0;
+        status->state =
+            is_ready(package, settings.min_runs, status) ? STATE_READY : STATE_INSTRUMENTED;
+        status->days = age / SECONDS_A_DAY;
+        status->overdue = status->days >= settings.max_instrumented_days;
+        break;
+    }
+    case PHASE_OPTIMIZED:
+        status->state = package->matched < settings.min_match ? STATE_STALE : STATE_OPTIMIZED;
+        break;
+    case PHASE_SKIPPED:
+        status->state = STATE_SKIPPED;
+        break;
+    }
+    return true;
+}
+
+bool status_scan(struct store *store, const struct package *package, struct package_status *status,
+                 prof_error *err)
+{
+    struct run_list list;
+    *status = (struct package_status){0};
+    if (!store_lock(store, err))
+        return false;
+    const bool ok = runs_scan(store, &list, err) &&
+                    status_of(store, package, runs_of_package(&list, package->name), status, err);
+    status_clear(status);
+    runs_clear(&list);
+    store_unlock(store);
+    return ok;
+}
+
+void status_clear(struct package_status *status)
+{
+    vec_free(&status->binaries);
+}
+
+bool status_names(const struct store *store, const struct run_list *list, struct strv *names,
+                  prof_error *err)
+{
+    struct strv folders = {0};
+    const bool ok = store_packages(store, &folders, err);
+    vec_each (name, &folders)
+        if (fs_exists(path_of("%s/record", store_package_dir(store, *name).s).s))
+            strv_add(names, *name);
+    vec_each (file, &list->files)
+        if (hash_str(file->package_name) == file->package &&
+            package_name_check(file->package_name, NULL))
+            strv_add(names, file->package_name);
+    strv_sort_unique(names);
+    strv_free(&folders);
+    return ok && (!names->failed || fail_memory(err));
+}

@@ -1,0 +1,39 @@
+/* Running a build in a source tree, for the commands that take one. */
+#ifndef PACKAGE_TREE_H
+#define PACKAGE_TREE_H
+
+#include "profile/profile.h"
+#include "store/package.h"
+#include "wrapper/session.h"
+
+struct tree_request {
+    const char *package; /* NULL: the root's name */
+    const char *root;    /* NULL: the current folder */
+    enum build_mode mode;
+    char *const *command;
+    const char *clean;             /* a shell command that runs first, or NULL */
+    const struct profile *profile; /* to optimise with, instead of the store's */
+    bool force;                    /* optimise a package that is not ready */
+    bool atomic;                   /* overrides the `counters` setting */
+    enum trace_level trace_level;  /* overrides that setting, unless TRACE_OFF */
+    bool out_to_stderr;
+};
+
+struct tree_result {
+    int status;             /* the build's own */
+    struct package package; /* as recorded afterwards */
+    bool continued;         /* it added to the build before it */
+    /* Counted over this command alone. */
+    size_t probes, compiles, treated, untouched, retried, links;
+    struct strv outputs;      /* of the whole build */
+    struct strv left_plain;   /* objects from a build without profctl that were linked in */
+    struct strv instrumented; /* outputs of an optimised build that still hold counters */
+};
+
+struct path tree_package_name(const struct tree_request *request);
+/* A build that fails is no error: see `status`. Clear the result in either case. */
+bool tree_build(struct store *store, const struct tree_request *request, struct tree_result *result,
+                prof_error *err);
+void tree_result_clear(struct tree_result *result);
+
+#endif

@@ -1,0 +1,262 @@
+#include "store/package.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/rows.h"
+
+enum { RECORD_VERSION = 1, RECORD_LIMIT = 64 << 20, RECENT_BUILDS = 3 };
+/* The share is stored as a whole number, which no locale reads differently. */
+#define MATCHED_UNIT 1e12
+
+static const char *const phase_names[] = {"plain", "instrumented", "optimized", "skipped"};
+
+static enum package_phase phase_named(const char *name)
+{
+    enum package_phase phase = PHASE_SKIPPED;
+    while (phase != PHASE_PLAIN && !str_eq(name, phase_names[phase]))
+        phase--;
+    return phase;
+}
+
+struct path package_path(const struct package *package, const char *name)
+{
+    return path_of("%s/%s", package->dir, name);
+}
+
+struct path package_log_path(const struct package *package, uint64_t number)
+{
+    return path_of("%s/builds/%" PRIu64 ".log", package->dir, number);
+}
+
+bool package_set_text(char **field, const char *text, prof_error *err)
+{
+    char *copy = strdup(text ? text : "");
+    if (!copy)
+        return fail_memory(err);
+    free(*field);
+    *field = copy;
+    return true;
+}
+
+static bool read_item(const struct strv *row, struct package *package)
+{
+    if (row_is(row, "build")) {
+        struct package_build *build = vec_push(&package->builds);
+        if (build)
+            *build = (struct package_build){row_field_u64(row, 1), phase_named(row_field(row, 2)),
+                                            strdup(row_field(row, 3))};
+        return build && build->root;
+    }
+    if (row_is(row, "binary")) {
+        struct package_binary *binary = vec_push(&package->binaries);
+        if (binary)
+            *binary = (struct package_binary){row_field_hex(row, 1), strdup(row_field(row, 3)),
+                                              str_eq(row_field(row, 2), "library")};
+        return binary && binary->path;
+    }
+    if (row_is(row, "lost")) {
+        struct lost_function *lost = vec_push(&package->lost);
+        if (lost)
+            *lost = (struct lost_function){strdup(row_field(row, 2)), strdup(row_field(row, 3)),
+                                           row_field_u64(row, 1)};
+        return lost && lost->source && lost->name;
+    }
+    return true;
+}
+
+static bool read_row(const struct strv *row, struct package *package)
+{
+    if (row_is(row, "origin")) {
+        package->origin = row_field_hex(row, 1);
+    } else if (row_is(row, "epoch")) {
+        package->epoch = (uint32_t)row_field_u64(row, 1);
+    } else if (row_is(row, "phase")) {
+        package->phase = phase_named(row_field(row, 1));
+        return package_set_text(&package->reason, row_field(row, 2), NULL);
+    } else if (row_is(row, "manager")) {
+        return package_set_text(&package->manager, row_field(row, 1), NULL) &&
+               package_set_text(&package->version, row_field(row, 2), NULL);
+    } else if (row_is(row, "instrumented")) {
+        package->instrumented_at = row_field_u64(row, 1);
+        package->imported = row_field_u64(row, 2);
+        return package_set_text(&package->instrumented_version, row_field(row, 3), NULL);
+    } else if (row_is(row, "matched")) {
+        package->matched = (double)row_field_u64(row, 1) / MATCHED_UNIT;
+    } else if (row_is(row, "given")) {
+        package->snapshot = row_field_hex(row, 1);
+        package->command = row_field_hex(row, 2);
+    }
+    return read_item(row, package);
+}
+
+static bool read_record(const char *path, struct package *package, prof_error *err)
+{
+    struct buf text = {0};
+    struct strv row = {0};
+    bool ok = fs_read(path, RECORD_LIMIT, &text, err), ended = false;
+    struct cursor in = cursor_over(text.data, text.len);
+    const bool known = row_next(&in, &row) && row_is(&row, "profctl-package") &&
+                       row_field_u64(&row, 1) == RECORD_VERSION;
+    while (ok && known && row_next(&in, &row)) {
+        ended = row_is(&row, "end");
+        ok = read_row(&row, package) || fail_memory(err);
+    }
+    ok = ok && (!in.failed || fail_memory(err)) &&
+         (ended || fail_invalid(err, "%s: damaged, or written by a newer profctl", path));
+    strv_free(&row);
+    buf_free(&text);
+    return ok;
+}
+
+bool package_load(const struct store *store, const char *name, struct package *package,
+                  prof_error *err)
+{
+    *package = (struct package){.matched = NAN};
+    if (!package_name_check(name, err) || !package_set_text(&package->name, name, err) ||
+        !package_set_text(&package->dir, store_package_dir(store, name).s, err) ||
+        !package_set_text(&package->reason, "", err) ||
+        !package_set_text(&package->manager, "", err) ||
+        !package_set_text(&package->version, "", err) ||
+        !package_set_text(&package->instrumented_version, "", err))
+        return false;
+    const struct path path = package_path(package, "record");
+    package->exists = fs_exists(path.s);
+    if (!package->exists)
+        package->origin = hash_random();
+    return !package->exists || read_record(path.s, package, err);
+}
+
+static void write_items(const struct package *package, struct buf *out)
+{
+    vec_each (build, &package->builds) {
+        row_begin(out, "build");
+        row_u64(out, build->number);
+        row_str(out, phase_names[build->phase]);
+        row_str(out, build->root);
+        row_end(out);
+    }
+    vec_each (binary, &package->binaries) {
+        row_begin(out, "binary");
+        row_hex(out, binary->id);
+        row_str(out, binary->library ? "library" : "executable");
+        row_str(out, binary->path);
+        row_end(out);
+    }
+    vec_each (lost, &package->lost) {
+        row_begin(out, "lost");
+        row_u64(out, lost->count);
+        row_str(out, lost->source);
+        row_str(out, lost->name);
+        row_end(out);
+    }
+}
+
+static void write_record(const struct package *package, struct buf *out)
+{
+    row_put_u64(out, "profctl-package", RECORD_VERSION);
+    row_begin(out, "origin");
+    row_hex(out, package->origin);
+    row_end(out);
+    row_put_u64(out, "epoch", package->epoch);
+    row_begin(out, "phase");
+    row_str(out, phase_names[package->phase]);
+    row_str(out, package->reason);
+    row_end(out);
+    row_begin(out, "manager");
+    row_str(out, package->manager);
+    row_str(out, package->version);
+    row_end(out);
+    row_begin(out, "instrumented");
+    row_u64(out, package->instrumented_at);
+    row_u64(out, package->imported);
+    row_str(out, package->instrumented_version);
+    row_end(out);
+    if (!isnan(package->matched))
+        row_put_u64(out, "matched", (uint64_t)(package->matched * MATCHED_UNIT));
+    row_begin(out, "given");
+    row_hex(out, package->snapshot);
+    row_hex(out, package->command);
+    row_end(out);
+    write_items(package, out);
+    row_begin(out, "end");
+    row_end(out);
+}
+
+bool package_save(struct package *package, prof_error *err)
+{
+    struct buf text = {0};
+    write_record(package, &text);
+    const bool ok = fs_make_dirs(package->dir, 0755, err) &&
+                    fs_write(package_path(package, "record").s, &text, FS_DURABLE, err);
+    package->exists |= ok;
+    buf_free(&text);
+    return ok;
+}
+
+const struct package_build *package_last_build(const struct package *package)
+{
+    return package->builds.len ? &package->builds.at[package->builds.len - 1] : NULL;
+}
+
+static void forget_oldest(struct package *package, enum package_phase phase)
+{
+    struct package_build *oldest = NULL;
+    size_t count = 0;
+    vec_each (build, &package->builds)
+        if (build->phase == phase && count++ == 0)
+            oldest = build;
+    if (count <= RECENT_BUILDS)
+        return;
+    free(oldest->root);
+    const size_t later = (size_t)(package->builds.at + --package->builds.len - oldest);
+    memmove(oldest, oldest + 1, later * sizeof *oldest);
+}
+
+bool package_add_build(struct package *package, enum package_phase phase, const char *root,
+                       prof_error *err)
+{
+    const struct package_build *last = package_last_build(package);
+    const struct package_build build = {last ? last->number + 1 : 1, phase, strdup(root)};
+    if (!build.root || !vec_add(&package->builds, build)) {
+        free(build.root);
+        return fail_memory(err);
+    }
+    forget_oldest(package, phase);
+    return fs_make_dirs(package_path(package, "builds").s, 0755, err);
+}
+
+void package_clear_binaries(struct package *package)
+{
+    vec_each (binary, &package->binaries)
+        free(binary->path);
+    vec_free(&package->binaries);
+}
+
+void package_clear_lost(struct package *package)
+{
+    vec_each (lost, &package->lost) {
+        free(lost->source);
+        free(lost->name);
+    }
+    vec_free(&package->lost);
+}
+
+void package_clear(struct package *package)
+{
+    vec_each (build, &package->builds)
+        free(build->root);
+    vec_free(&package->builds);
+    package_clear_binaries(package);
+    package_clear_lost(package);
+    free(package->name);
+    free(package->dir);
+    free(package->reason);
+    free(package->manager);
+    free(package->version);
+    free(package->instrumented_version);
+    *package = (struct package){0};
+}

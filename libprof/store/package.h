@@ -1,0 +1,67 @@
+/* A package's record: where it is in its life, and which builds and binaries are its own. */
+#ifndef STORE_PACKAGE_H
+#define STORE_PACKAGE_H
+
+#include "base/buf.h"
+#include "base/vec.h"
+#include "store/store.h"
+
+/* What the last build was. The state that people see follows from this and the runs. */
+enum package_phase { PHASE_PLAIN, PHASE_INSTRUMENTED, PHASE_OPTIMIZED, PHASE_SKIPPED };
+
+struct package_build {
+    uint64_t number; /* names its log */
+    enum package_phase phase;
+    char *root;
+};
+
+/* An instrumented binary of the last instrumented build. */
+struct package_binary {
+    uint64_t id;
+    char *path;
+    bool library;
+};
+
+/* A function whose counts the last optimised build could not use. */
+struct lost_function {
+    char *source, *name;
+    uint64_t count;
+};
+
+struct package {
+    char *name, *dir;
+    bool exists;     /* has a record on disk */
+    uint64_t origin; /* under which this store exports the package's runs */
+    uint32_t epoch;  /* how many times its counts have been halved */
+    enum package_phase phase;
+    /* These are never NULL. A build without a package manager has no manager and no version. */
+    char *reason, *manager, *version, *instrumented_version;
+    uint64_t instrumented_at;         /* seconds since the epoch */
+    bool imported;                    /* a profile has been imported since then */
+    double matched;                   /* NAN before the first optimised build */
+    uint64_t snapshot, command;       /* hashes of what the last optimised build was given */
+    VEC(struct package_build) builds; /* oldest first */
+    VEC(struct package_binary) binaries;
+    VEC(struct lost_function) lost;
+};
+
+/* A package without a record loads as a new one. Clear it after a failure too. */
+bool package_load(const struct store *store, const char *name, struct package *package,
+                  prof_error *err);
+/* Callers hold the store's lock from loading to saving. */
+bool package_save(struct package *package, prof_error *err);
+void package_clear(struct package *package);
+bool package_set_text(char **field, const char *text, prof_error *err);
+void package_clear_binaries(struct package *package);
+void package_clear_lost(struct package *package);
+
+/* A file or folder in the package's folder. */
+struct path package_path(const struct package *package, const char *name);
+struct path package_log_path(const struct package *package, uint64_t number);
+/* The newest build, or NULL. */
+const struct package_build *package_last_build(const struct package *package);
+/* Lists a new build, and forgets those that are no longer recent. */
+bool package_add_build(struct package *package, enum package_phase phase, const char *root,
+                       prof_error *err);
+
+#endif
