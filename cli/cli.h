@@ -22,6 +22,8 @@ struct cli_option {
     double *number;
 };
 
+struct store;
+
 struct cli_command {
     const char *name; /* one word, or two for a subcommand: "trace report" */
     const char *usage;
@@ -53,6 +55,9 @@ int cli_fail(const prof_error *err);
 int cli_usage_error(const struct cli_command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Passes the library's warnings to cli_warn. */
 extern const struct warner cli_warner;
+
+/* Opens the store that --store and the configuration choose; exits if the latter is bad. */
+struct store *cli_store(void);
 
 /* A line that the next message replaces; shown only on a terminal. NULL clears it. */
 void cli_progress(const char *text);

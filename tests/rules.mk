@@ -26,7 +26,7 @@ check-e2e: all
 # The unit tests, and the end-to-end files tagged `sanitize`, under ASan and UBSan.
 check-sanitized: | $(AFTER_SETUP)
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' \
-		E2E='--filter-tags sanitize tests/e2e' check-unit check-e2e
+		COMPILERS=gcc-12 E2E='--filter-tags sanitize tests/e2e' check-unit check-e2e
 
 lint: $(ASSETS) | $(AFTER_SETUP)
 	tests/lint $(LINT) -- $(PROJECT_FLAGS) $(WARNINGS)

@@ -10,7 +10,9 @@ scratch_setup() {
     export PATH=$PROFCTL_BUILD/bin:$PATH
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp
     export PROFCTL_STORE=$BATS_TEST_TMPDIR/store PROFCTL_CONFIG=$BATS_TEST_TMPDIR/profctl.conf
-    unset XDG_CACHE_HOME XDG_CONFIG_HOME PROFCTL_MODE CC CXX CFLAGS CXXFLAGS LDFLAGS
+    # Shared, so that the runtime is compiled once for each compiler.
+    export XDG_CACHE_HOME=$PROFCTL_BUILD/tests/cache
+    unset XDG_CONFIG_HOME PROFCTL_MODE CC CXX CFLAGS CXXFLAGS LDFLAGS
     mkdir -p "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/app"
     : >"$PROFCTL_CONFIG"
     cd "$BATS_TEST_TMPDIR/app" || return

@@ -1,0 +1,83 @@
+#include "package/show.h"
+#include "cli.h"
+#include "package/operand.h"
+#include "package/report.h"
+
+struct choices {
+    bool commands;
+    const char *html;
+    uint64_t top;
+};
+
+static bool read_commands(const struct operand *operand, const char *name, struct build_log *log,
+                          prof_error *err)
+{
+    const struct package_build *last = package_last_build(&operand->package);
+    return (last || fail(err, "no build of %s has been recorded in this store", name)) &&
+           log_read(package_log_path(&operand->package, last->number).s, log, err);
+}
+
+static bool print_json(const struct show *show, const struct build_log *log, prof_error *err)
+{
+    struct json json = {.out = stdout};
+    json_object(&json, NULL);
+    json_str(&json, "name", show->title);
+    if (show->package)
+        report_match_json(&json, show->package);
+    const bool ok = show_json(show, &json, err);
+    if (log)
+        show_commands_json(log, &json);
+    json_end_object(&json);
+    return ok;
+}
+
+static bool print(const struct operand *operand, const char *name, const struct choices *choices,
+                  prof_error *err)
+{
+    const struct show show = {name, &operand->profile,
+                              operand->package.exists ? &operand->package : NULL};
+    struct build_log log = {0};
+    bool ok = (!choices->commands || read_commands(operand, name, &log, err)) &&
+              (!choices->html || show_html(&show, choices->html, err));
+    if (ok && cli_common.json) {
+        ok = print_json(&show, choices->commands ? &log : NULL, err);
+    } else if (ok && choices->commands) {
+        ok = show_commands_text(&log, stdout, err);
+    } else if (ok && !choices->html) {
+        ok = (profile_total(show.profile) ||
+              fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts yet: run its programs first",
+                      name)) &&
+             show_text(&show, choices->top, stdout, err);
+        if (ok && show.package)
+            report_match(stdout, cli_store(), show.package);
+    }
+    log_clear(&log);
+    return ok;
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    struct choices choices = {.top = 30};
+    const struct cli_option options[] = {
+        {"commands", 0, NULL, "Show the last build's compiler command lines",
+         .flag = &choices.commands},
+        {"html", 0, "FILE", "Write a self-contained page", .text = &choices.html},
+        {"top", 'n', "N", "How many functions to list (default: 30)", .count = &choices.top},
+        {0},
+    };
+    if (cli_parse(self, options, argv) != 1)
+        return cli_usage_error(self, "name one package or file");
+    struct operand operand;
+    prof_error err;
+    const bool ok = operand_load(cli_store(), argv[0], &operand, &err) &&
+                    print(&operand, argv[0], &choices, &err);
+    operand_clear(&operand);
+    return ok ? CLI_OK : cli_fail(&err);
+}
+
+const struct cli_command cmd_show = {
+    .name = "show",
+    .usage = "PKG|FILE [--commands] [--html FILE]",
+    .summary = "Show a profile's hot functions, or the recorded command lines",
+    .run = run,
+};
