@@ -173,7 +173,7 @@ static void keep_as_saved(struct hook_part *part, struct own_part *own, struct s
 /* The generation has just been advanced. A flush under way gets a moment to succeed or withdraw. */
 static const struct hook_offer *offer_in_force(struct hook_part *part)
 {
-    enum { PAUSES = 250, PAUSE_ROUND = 1 };
+    enum { WAITS = 250, WAIT_ROUND = 1 };
     const uint32_t generation = part->generation - 1;
     for (int i = 0;; i++) {
         const uint8_t which = __atomic_load_n(&part->offer, __ATOMIC_SEQ_CST);
@@ -181,9 +181,9 @@ static const struct hook_offer *offer_in_force(struct hook_part *part)
         if (!which || offer->generation != generation)
             return NULL;
         __atomic_store_n(&part->seen, hook_offer_id(generation, which), __ATOMIC_SEQ_CST);
-        if (__atomic_load_n(&offer->confirmed, __ATOMIC_SEQ_CST) || i == PAUSES)
+        if (__atomic_load_n(&offer->confirmed, __ATOMIC_SEQ_CST) || i == WAITS)
             return offer;
-        sys_pause(PAUSE_ROUND);
+        sys_pause(WAIT_ROUND);
     }
 }
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: 0BSD */
-/* _exit, and the calls that install system call filters. */
+/* Wrappers for what every libc has. libprof/runtime/link.c lists their names. */
 #include "wrap.h"
 
 #include <stdarg.h>
 #include <sys/syscall.h>
+#include <sys/types.h>
 
 _Noreturn void __real__exit(int status);
 long __real_syscall(long number, ...);
@@ -19,6 +20,56 @@ WRAPPER void __wrap__Exit(int status)
 {
     __wrap__exit(status);
 }
+
+typedef char *const *words;
+
+WRAP(execv, HOOK_SAVE, (const char *path, words argv), path, argv)
+WRAP(execvp, HOOK_SAVE, (const char *path, words argv), path, argv)
+WRAP(execve, HOOK_SAVE, (const char *path, words argv, words env), path, argv, env)
+WRAP(execvpe, HOOK_SAVE, (const char *path, words argv, words env), path, argv, env)
+WRAP(fexecve, HOOK_SAVE, (int fd, words argv, words env), fd, argv, env)
+WRAP(chroot, HOOK_SAVE, (const char *path), path)
+WRAP(setuid, HOOK_SAVE, (uid_t user), user)
+WRAP(seteuid, HOOK_SWITCH_USER, (uid_t user), user)
+
+/* Servers switch their effective user for every request, and leave the real one alone. */
+#define EVENT_FOR(real) ((real) == (uid_t)(-1) ? HOOK_SWITCH_USER : HOOK_SAVE)
+WRAP(setreuid, EVENT_FOR(real), (uid_t real, uid_t user), real, user)
+WRAP(setresuid, EVENT_FOR(real), (uid_t real, uid_t user, uid_t saved), real, user, saved)
+
+enum exec_style { EXEC_PATH, EXEC_SEARCH, EXEC_ENVIRONMENT };
+
+static int exec_list(enum exec_style style, const char *path, const char *first, va_list rest)
+{
+    size_t count = 1;
+    va_list counted;
+    va_copy(counted, rest);
+    for (const char *word = first; word; word = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char *argv[count];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        argv[i] = va_arg(rest, char *);
+    if (style == EXEC_ENVIRONMENT)
+        return __wrap_execve(path, argv, va_arg(rest, words));
+    return style == EXEC_SEARCH ? __wrap_execvp(path, argv) : __wrap_execv(path, argv);
+}
+
+#define WRAP_EXEC_LIST(name, style)                                                                \
+    WRAPPER int __wrap_##name(const char *path, const char *first, ...)                            \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        const int result = exec_list(style, path, first, rest);                                    \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+WRAP_EXEC_LIST(execl, EXEC_PATH)
+WRAP_EXEC_LIST(execlp, EXEC_SEARCH)
+WRAP_EXEC_LIST(execle, EXEC_ENVIRONMENT)
 
 /* Older headers lack some of these. */
 enum { PRCTL_SET_SECCOMP = 22, PRCTL_MODE_STRICT = 1, SECCOMP_STRICT = 0, SECCOMP_FILTER = 1 };

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: 0BSD */
-/*
- * Standing in for the calls that end or confine a process, through the linker's --wrap; their names
- * are in libprof/runtime/link.c. They are in several objects, so that a binary imports few of them.
- */
+/* Standing in for the calls that end or confine a process, through the linker's --wrap. */
 #ifndef HOOK_WRAP_H
 #define HOOK_WRAP_H
 
@@ -11,7 +8,7 @@
 /* A program's own wrapper of the same call comes first. */
 #define WRAPPER HIDDEN __attribute__((weak))
 
-/* A binary with no instrumented object gets the wrappers that it calls, but no core. */
+/* A binary with no instrumented object gets the wrappers, but no core. */
 #pragma weak profctl_announce
 
 static inline void announce(enum hook_event event)

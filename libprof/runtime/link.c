@@ -1,6 +1,6 @@
 /*
- * The runtime goes to the linker as an archive, so a link takes only what its objects ask for: none
- * of it if they are not instrumented.
+ * The runtime goes to the linker as an archive, so a link whose objects are not instrumented takes
+ * nothing but the wrappers, which then only pass their calls on.
  */
 #include "runtime/link.h"
 
@@ -72,6 +72,8 @@ bool runtime_link_flags(const struct runtime_request *request, struct strv *flag
         return false;
     for (size_t i = 0; i < COUNT_OF(wrapped); i++)
         strv_addf(flags, "-Wl,--wrap=%s", wrapped[i]);
+    /* Static libraries that the compiler adds after the archive need the wrappers too. */
+    strv_add(flags, "-Wl,-u,__wrap__exit");
     /* Not as an input file, to which an earlier -x would apply. */
     strv_add_all(flags, "-Xlinker", archive.s);
     family->add_link_flags(request, flags);

@@ -16,8 +16,8 @@
 
 enum { MAX_OBJECT_SIZE = 64 << 20, LOCK_TRIES = 1000, LOCK_PAUSE_US = 20000 };
 
-const char *const runtime_common_objects[] = {
-    "core", "wrap", "wrap_exec", "wrap_user", "wrap_execveat", "wrap_libseccomp", NULL};
+const char *const runtime_common_objects[] = {"core", "wrap", "wrap_execveat", "wrap_libseccomp",
+                                              NULL};
 
 bool runtime_run_compiler(const struct runtime_request *request, const struct strv *args,
                           struct buf *out, prof_error *err)
@@ -45,10 +45,12 @@ static bool compile_each(const struct runtime_request *request, const char *cons
         if (fs_exists(object.s))
             continue;
         struct strv args = {0};
-        /* Without the PLT, a save needs no lazy binding, which takes kilobytes of stack. */
-        strv_add_all(&args, "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-plt", "-fno-lto",
+        strv_add_all(&args, "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-lto",
                      "-ffunction-sections", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-c", "-o",
                      object.s);
+        /* Then a save needs no lazy binding, which takes kilobytes of stack. */
+        if (str_eq(*names, "core"))
+            strv_add(&args, "-fno-plt");
         strv_addf(&args, "%s/%s.c", path_private("runtime").s, *names);
         ok = runtime_run_compiler(request, &args, NULL, err) ||
              fail_in(err, "cannot build the runtime hook");
