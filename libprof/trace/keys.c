@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FIRST_SLOTS = 4096, MOST_SLOTS_KEPT = 1 << 15 };
+enum { FIRST_SLOTS = 4096, MOST_SLOTS_KEPT = 1 << 15, PREFETCH_AHEAD = 16 };
 
 static void place(struct keys *keys, uint32_t number)
 {
@@ -21,8 +21,11 @@ static bool grow(struct keys *keys)
     free(keys->slots);
     keys->slots = slots;
     keys->slot_count = count;
-    for (uint32_t number = 0; number < keys->hashes.len; number++)
+    for (uint32_t number = 0; number < keys->hashes.len; number++) {
+        if (number + PREFETCH_AHEAD < keys->hashes.len)
+            keys_prefetch(keys, keys->hashes.at[number + PREFETCH_AHEAD]);
         place(keys, number);
+    }
     return true;
 }
 

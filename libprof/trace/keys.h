@@ -33,6 +33,7 @@ static inline void keys_prefetch(const struct keys *keys, uint64_t hash)
 {
     if (keys->slots)
         __builtin_prefetch(&keys->slots[hash & (keys->slot_count - 1)]);
+    __asm__ volatile(""); /* or GCC removes a loop that only prefetches */
 }
 
 /* For a hash that is not there yet. KEYS_NONE when memory is short. */

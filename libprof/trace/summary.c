@@ -27,24 +27,36 @@ static bool add_overall(struct trace_summary *summary, size_t input,
            (!summary->timeline || timeline_add(summary->timeline, input, attributed));
 }
 
+/* The first round takes the ledgers that are free, and the second waits for the rest. */
+static bool add_to_ledgers(struct shared *shared, const struct attributed *attributed)
+{
+    bool ok = true, done[LEDGER_COUNT] = {0};
+    for (unsigned turn = 0; ok && turn < 2 * LEDGER_COUNT; turn++) {
+        const enum summary_ledger kind = turn % LEDGER_COUNT;
+        pthread_mutex_t *lock = &shared->ledger_locks[kind];
+        if (done[kind] ||
+            (turn < LEDGER_COUNT ? pthread_mutex_trylock(lock) : pthread_mutex_lock(lock)) != 0)
+            continue;
+        ok = tally_trace(shared->summary, kind, attributed, shared->spans_seen[kind]);
+        shared->spans_seen[kind] += (uint32_t)attributed->trace.spans.len;
+        pthread_mutex_unlock(lock);
+        done[kind] = true;
+    }
+    return ok;
+}
+
 static bool add_trace(void *context, size_t input, struct attributed *attributed, prof_error *err)
 {
     struct shared *shared = context;
     struct trace_summary *summary = shared->summary;
     pthread_mutex_lock(&shared->lock);
-    bool ok = add_overall(summary, input, attributed);
+    const bool ok = add_overall(summary, input, attributed);
     const bool is_too_many = summary->spans > UINT32_MAX;
     pthread_mutex_unlock(&shared->lock);
     if (is_too_many)
         return fail_invalid(err, "the traces hold more than the limit of %" PRIu32 " spans",
                             UINT32_MAX);
-    for (enum summary_ledger kind = 0; ok && kind < LEDGER_COUNT; kind++) {
-        pthread_mutex_lock(&shared->ledger_locks[kind]);
-        ok = tally_trace(summary, kind, attributed, shared->spans_seen[kind]);
-        shared->spans_seen[kind] += (uint32_t)attributed->trace.spans.len;
-        pthread_mutex_unlock(&shared->ledger_locks[kind]);
-    }
-    return ok || fail_memory(err);
+    return (ok && add_to_ledgers(shared, attributed)) || fail_memory(err);
 }
 
 bool trace_summary_read(struct trace_summary *summary, struct trace_inputs *inputs,

@@ -181,36 +181,53 @@ static void tally_parsed_functions(struct tally *tally)
     tally_owners(tally, parsed_function_of);
 }
 
-/*
- * Below each header is a row for each source that includes it, and one for each chain of headers
- * that does. Such a chain is the same whichever source begins it.
+/* A header's span, and how it was reached. */
+struct reached {
+    uint64_t path; /* a key for the header and the chain that led to it */
+    uint32_t chain_row;
+};
+
+static void find_paths(const struct tally *tally, struct reached *reached)
+{
+    for (uint32_t i = 0; i < tally->count; i++) {
+        const struct span_facts *facts = &tally->facts[i];
+        if (facts->role != ROLE_HEADER)
+            continue;
+        reached[i].path = trace_text_hash(tally->trace, tally->spans[i].detail);
+        if (facts->includer != TRACE_NO_SPAN)
+            reached[i].path = keys_pair(reached[facts->includer].path + 2, reached[i].path);
+        keys_prefetch(&tally->ledger->keys, reached[i].path);
+    }
+}
+
+/* A source that includes the header, or a chain of headers that does, whichever source begins it.
  */
+static uint32_t chain_row(struct tally *tally, const struct reached *reached, uint32_t header,
+                          uint32_t i)
+{
+    const uint32_t includer = tally->facts[i].includer;
+    if (includer == TRACE_NO_SPAN)
+        return row_for(tally, header, tally->facts[i].file);
+    const uint32_t row = keys_find(&tally->ledger->keys, reached[i].path);
+    if (row != LEDGER_NONE)
+        return row;
+    return ledger_add_chain(tally->ledger, reached[i].path, header, reached[includer].chain_row);
+}
+
 static void tally_headers(struct tally *tally)
 {
-    struct reached {
-        uint64_t path; /* a key for the header and the chain that led to it */
-        uint32_t chain_row;
-    } *reached = reallocarray(NULL, tally->count + 1, sizeof *reached);
-    struct ledger *ledger = tally->ledger;
-    ledger->failed |= !reached;
-    for (uint32_t i = 0; !ledger->failed && i < tally->count; i++) {
+    struct reached *reached = reallocarray(NULL, tally->count + 1, sizeof *reached);
+    tally->ledger->failed |= !reached;
+    if (!reached)
+        return;
+    find_paths(tally, reached);
+    for (uint32_t i = 0; i < tally->count; i++) {
         if (tally->facts[i].role != ROLE_HEADER)
             continue;
         const uint32_t header = row_for(tally, LEDGER_NONE, tally->spans[i].detail);
-        const uint32_t includer = tally->facts[i].includer;
-        struct reached *own = &reached[i];
-        own->path = trace_text_hash(tally->trace, tally->spans[i].detail);
-        if (includer == TRACE_NO_SPAN) {
-            own->chain_row = row_for(tally, header, tally->facts[i].file);
-        } else {
-            own->path = keys_pair(reached[includer].path + 2, own->path);
-            own->chain_row = keys_find(&ledger->keys, own->path);
-            if (own->chain_row == LEDGER_NONE)
-                own->chain_row =
-                    ledger_add_chain(ledger, own->path, header, reached[includer].chain_row);
-        }
+        reached[i].chain_row = chain_row(tally, reached, header, i);
         add_span(tally, header, i);
-        add_span(tally, own->chain_row, i);
+        add_span(tally, reached[i].chain_row, i);
     }
     free(reached);
 }
