@@ -6,7 +6,7 @@
 
 enum { TRACE_DEFAULT_TOP = 10 };
 
-/* An operand is a file or folder if there is one, and otherwise PKG or PKG~N in the store. */
+/* An operand is PKG or PKG~N if the store has traces of that package, and otherwise a path. */
 bool trace_add_operands(struct trace_inputs *inputs, char *const *operands, size_t count,
                         prof_error *err);
 bool trace_summarise(struct trace_summary *summary, char *const *operands, size_t count,

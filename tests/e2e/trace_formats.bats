@@ -82,6 +82,19 @@ job() {
     run -2 profctl trace report --csv --json cut.json
 }
 
+@test "a package's name means its stored traces, even beside a file of that name" {
+    job "$PROFCTL_STORE/packages/app/traces/000001/first.json" 0 100
+    job "$PROFCTL_STORE/packages/app/traces/000002/second.json" 0 100
+    job app/local.json 0 100
+    equal "$(query '[.files[].name]' app)" '["second.c"]'
+    equal "$(query '[.files[].name]' app~1)" '["first.c"]'
+    equal "$(query '[.files[].name]' ./app)" '["local.c"]'
+    run -1 profctl trace report app~2
+    contains "$output" "app~2: only 2 traced builds"
+    run -1 profctl trace report other
+    contains "$output" "other: no such file, and no package with traces"
+}
+
 @test "Clang: files, functions, headers with their chains, templates and families" {
     cp "$SAMPLES/clang-14.json" .
     equal "$(query '.files[] | [.name, .total_us, .frontend_us, .backend_us]' clang-14.json)" \
