@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Debian, makepkg and rpm packaging, and profctl's own packages.
+
+if wanted check; then
+    debian build-essential debhelper devscripts fakeroot libarchive-tools lintian makepkg \
+        pacman-package-manager rpm util-linux valgrind zstd
+fi
+
+if wanted check bench; then
+    sources ncompress
+fi
+
+if wanted bench; then
+    debian debhelper mmdebstrap sbuild uidmap
+fi
