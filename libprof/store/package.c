@@ -89,6 +89,13 @@ static bool read_row(const struct strv *row, struct package *package)
     } else if (row_is(row, "given")) {
         package->snapshot = row_field_hex(row, 1);
         package->command = row_field_hex(row, 2);
+    } else if (row_is(row, "staged")) {
+        package->stage = row_field_hex(row, 1);
+        package->compiler = row_field_hex(row, 2);
+        package->barred = row_field_u64(row, 3);
+    } else if (row_is(row, "recipe")) {
+        strv_add(&package->recipe, row_field(row, 1));
+        return !package->recipe.failed;
     }
     return read_item(row, package);
 }
@@ -115,9 +122,14 @@ static bool read_record(const char *path, struct package *package, prof_error *e
 bool package_load(const struct store *store, const char *name, struct package *package,
                   prof_error *err)
 {
+    return package_load_from(store_package_dir(store, name).s, name, package, err);
+}
+
+bool package_load_from(const char *dir, const char *name, struct package *package, prof_error *err)
+{
     *package = (struct package){.matched = NAN};
     if (!package_name_check(name, err) || !package_set_text(&package->name, name, err) ||
-        !package_set_text(&package->dir, store_package_dir(store, name).s, err) ||
+        !package_set_text(&package->dir, dir, err) ||
         !package_set_text(&package->reason, "", err) ||
         !package_set_text(&package->manager, "", err) ||
         !package_set_text(&package->version, "", err) ||
@@ -155,6 +167,20 @@ static void write_items(const struct package *package, struct buf *out)
     }
 }
 
+static void write_recipe(const struct package *package, struct buf *out)
+{
+    if (!package->stage)
+        return;
+    row_begin(out, "staged");
+    row_hex(out, package->stage);
+    row_hex(out, package->compiler);
+    row_u64(out, package->barred);
+    row_end(out);
+    out->failed |= package->recipe.failed;
+    vec_each (entry, &package->recipe)
+        row_put_str(out, "recipe", *entry);
+}
+
 static void write_record(const struct package *package, struct buf *out)
 {
     row_put_u64(out, "profctl-package", RECORD_VERSION);
@@ -182,6 +208,7 @@ static void write_record(const struct package *package, struct buf *out)
     row_hex(out, package->command);
     row_end(out);
     write_items(package, out);
+    write_recipe(package, out);
     row_begin(out, "end");
     row_end(out);
 }
@@ -252,6 +279,7 @@ void package_clear(struct package *package)
     vec_free(&package->builds);
     package_clear_binaries(package);
     package_clear_lost(package);
+    strv_free(&package->recipe);
     free(package->name);
     free(package->dir);
     free(package->reason);

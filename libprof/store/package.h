@@ -43,11 +43,18 @@ struct package {
     VEC(struct package_build) builds; /* oldest first */
     VEC(struct package_binary) binaries;
     VEC(struct lost_function) lost;
+    /* The rest is for package managers. */
+    struct strv recipe; /* KEY=VALUE: what the manager needs to repeat the last build */
+    uint64_t stage;     /* names that build, wherever its binary package goes */
+    uint64_t compiler;  /* hash of the default compiler's target when it was last instrumented */
+    bool barred;        /* skipped until it is reset, since it builds only without profctl */
 };
 
 /* A package without a record loads as a new one. Clear it after a failure too. */
 bool package_load(const struct store *store, const char *name, struct package *package,
                   prof_error *err);
+/* The same for a record outside the store. */
+bool package_load_from(const char *dir, const char *name, struct package *package, prof_error *err);
 /* Callers hold the store's lock from loading to saving. */
 bool package_save(struct package *package, prof_error *err);
 void package_clear(struct package *package);

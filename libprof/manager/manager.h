@@ -1,0 +1,35 @@
+/* A package manager is one table of functions, and a thin script that calls `profctl hook`. */
+#ifndef MANAGER_MANAGER_H
+#define MANAGER_MANAGER_H
+
+#include "manager/dropins.h"
+#include "store/package.h"
+
+/* A recorded build, to be run again. */
+struct replay {
+    const struct package *package; /* its recipe says how */
+    char *const *env;              /* NAME=VALUE for the hook: the mode, the store and the like */
+    const struct warner *warner;
+};
+
+struct manager {
+    const char *name;
+    /* Its hook commits once the package is installed, rather than once it is built. */
+    bool merges;
+    /* Lists the files that hook it. `root` is what --root gave, made absolute, or NULL. */
+    bool (*list_dropins)(const struct store *store, const char *root, struct dropins *files,
+                         prof_error *err);
+    /* Fails, with the reason, unless the build passes. The build's output goes to standard error.
+     */
+    bool (*replay)(const struct replay *replay, prof_error *err);
+};
+
+/* NULL for an unknown name. */
+const struct manager *manager_named(const char *name);
+/* Separated by commas, for messages. */
+struct path manager_names(void);
+
+/* The value of the first KEY=VALUE in a recipe, or NULL. */
+const char *recipe_value(const struct strv *recipe, const char *key);
+
+#endif
