@@ -117,8 +117,10 @@ static bool read_input(struct job *job, size_t index, struct attributed *attribu
         str_ends(input->path, ".dump-timings") && *sibling(job->inputs, input->path, ".eventlog").s;
     if (input->skipped)
         return true;
-    if (load(job->inputs, input, attributed, err))
-        return job->visit(job->context, index, attributed, err);
+    if (load(job->inputs, input, attributed, err)) {
+        input->skipped = input->is_merged = input->in_folder && attributed->trace.is_merged;
+        return input->skipped || job->visit(job->context, index, attributed, err);
+    }
     if (!input->in_folder || err->code == PROF_ERROR_MEMORY)
         return false;
     input->skipped = true;
@@ -168,6 +170,9 @@ bool trace_inputs_read(struct trace_inputs *inputs, trace_visitor *visit, void *
         inputs->damaged += input->damage != NULL;
         if (input->damage)
             warn_to(warner, "skipped %s", input->damage);
+        if (input->is_merged)
+            warn_to(warner, "skipped %s: a merged trace is read only when it is named",
+                    input->path);
     }
     return inputs->read || fail_as(err, PROF_ERROR_NOT_FOUND, "no traces found");
 }

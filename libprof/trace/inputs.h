@@ -10,7 +10,8 @@ struct trace_input {
     size_t label;   /* where the part of `path` below the folder that was named starts */
     bool in_folder; /* it may be unrelated or damaged, and is then passed over */
     bool skipped;
-    char *damage; /* why, if it is a damaged trace */
+    bool is_merged; /* and in a folder, where it would most likely repeat the other traces */
+    char *damage;   /* why, if it is a damaged trace */
 };
 
 /* Zeroed is empty. */

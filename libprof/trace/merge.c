@@ -78,25 +78,18 @@ static bool write_trace(void *context, size_t input, struct attributed *attribut
     return trace_check(trace, err);
 }
 
-/* The result of an earlier merge, in a folder that is merged again, is no input. */
-static bool check_inputs(struct trace_inputs *inputs, const char *path, prof_error *err)
+static bool check_rereadable(const struct trace_inputs *inputs, prof_error *err)
 {
-    struct stat output, info;
-    const bool replaces = stat(path, &output) == 0;
-    vec_each (input, &inputs->files) {
-        if (stat(input->path, &info) != 0)
-            continue;
-        if (!S_ISREG(info.st_mode))
+    struct stat info;
+    vec_each (input, &inputs->files)
+        if (stat(input->path, &info) == 0 && !S_ISREG(info.st_mode))
             return fail(err, "%s: not a regular file, so it cannot be read twice", input->path);
-        input->skipped = input->in_folder && replaces && info.st_dev == output.st_dev &&
-                         info.st_ino == output.st_ino;
-    }
     return true;
 }
 
 static bool write_lanes(struct merge *merge, const char *path, prof_error *err)
 {
-    merge->writer = trace_writer_open(path, merge->layout.epoch_us, err);
+    merge->writer = trace_writer_open(path, merge->layout.epoch_us, true, err);
     if (!merge->writer)
         return false;
     for (uint32_t lane = 0; lane < merge->layout.lane_count; lane++) {
@@ -113,7 +106,7 @@ bool trace_merge(struct trace_inputs *inputs, const char *path, double shortest_
 {
     *result = (struct merge_result){0};
     struct merge merge = {inputs, shortest_us, result, .lock = PTHREAD_MUTEX_INITIALIZER};
-    const bool ok = check_inputs(inputs, path, err) &&
+    const bool ok = check_rereadable(inputs, err) &&
                     trace_inputs_read(inputs, place_trace, &merge, warner, err) &&
                     (layout_finish(&merge.layout) || fail_memory(err)) &&
                     write_lanes(&merge, path, err);

@@ -1,5 +1,6 @@
 /* .ninja_log: a line of start, end (milliseconds), mtime, output and command hash for each output.
  */
+#include "base/hash.h"
 #include "base/strv.h"
 #include "trace/formats.h"
 
@@ -17,6 +18,7 @@ struct reader {
     uint64_t version;
     uint64_t last[MTIME + 1];
     trace_str last_command;
+    struct keys outputs; /* of the current build */
 };
 
 static bool split_line(char *line, char *fields[FIELD_COUNT], uint64_t numbers[MTIME + 1])
@@ -50,8 +52,12 @@ static void read_step(struct reader *reader, char *line)
         return;
     }
     /* Steps are logged as they end, so an earlier end, or an output again, is of a later build. */
-    if ((numbers[END] < reader->last[END] || trace_find(trace, fields[OUTPUT])) && !trace->failed)
+    const uint64_t output = hash_str(fields[OUTPUT]);
+    if (numbers[END] < reader->last[END] || keys_find(&reader->outputs, output) != KEYS_NONE) {
         trace_clear(trace);
+        keys_clear(&reader->outputs);
+    }
+    trace->failed |= keys_add(&reader->outputs, output) == KEYS_NONE;
     const trace_str command = trace_intern(trace, fields[COMMAND]);
     const bool is_further_output = trace->spans.len && command == reader->last_command &&
                                    numbers[START] == reader->last[START] &&
@@ -78,7 +84,8 @@ void ninja_read_log(struct trace *trace, struct source *in)
     if (reader.version < OLDEST_VERSION || reader.version > NEWEST_VERSION)
         source_fail(in, "only ninja logs of versions %d to %d can be read", OLDEST_VERSION,
                     NEWEST_VERSION);
-    while (!in->failed && (line = source_line(in)))
+    while (!in->failed && !trace->failed && (line = source_line(in)))
         if (line[strspn(line, " \t")] && *line != '#')
             read_step(&reader, line);
+    keys_free(&reader.outputs);
 }

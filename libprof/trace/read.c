@@ -17,12 +17,13 @@ static void read_epoch(struct trace *trace, struct source *in)
 
 static void read_json_object(struct trace *trace, struct source *in)
 {
-    enum { EVENTS, EPOCH, VERSION, SARIF_RUNS };
-    static const char *const keys[] = {"traceEvents", "beginningOfTime", "profctlTrace", "runs",
-                                       NULL};
+    enum { EVENTS, EPOCH, VERSION, MERGED, SARIF_RUNS };
+    static const char *const keys[] = {
+        "traceEvents", "beginningOfTime", "profctlTrace", "profctlMerged", "runs", NULL};
     scan_each_member (in) {
         const int key = scan_key(in, keys);
         in->recognised |= key == EVENTS || key == VERSION;
+        trace->is_merged |= key == MERGED;
         if (key == EVENTS)
             chrome_read_events(trace, in, false);
         else if (key == EPOCH && scan_at_number(in))

@@ -11,7 +11,7 @@ void trace_clear(struct trace *trace)
     keys_clear(&trace->thread_keys);
     keys_clear(&trace->text_keys);
     buf_clear(&trace->texts);
-    trace->failed = false;
+    trace->is_merged = trace->failed = false;
 }
 
 void trace_free(struct trace *trace)

@@ -39,6 +39,7 @@ struct trace_thread {
 /* Zeroed is empty. Failure (no memory, or too many spans) is sticky. */
 struct trace {
     int64_t epoch_us; /* since 1970; 0 if unknown */
+    bool is_merged;   /* it came from trace merge */
     VEC(struct trace_span) spans;
     VEC(struct trace_arg) args;
     VEC(struct trace_thread) threads;

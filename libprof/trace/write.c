@@ -43,7 +43,8 @@ static FILE *open_stream(int fd, bool compress)
     return out;
 }
 
-struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, prof_error *err)
+struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, bool is_merged,
+                                       prof_error *err)
 {
     struct trace_writer *writer = calloc(1, sizeof *writer);
     if (!writer) {
@@ -67,6 +68,8 @@ struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, prof_
         return NULL;
     }
     fprintf(writer->out, "{\"profctlTrace\":%d,", TRACE_FORMAT_VERSION);
+    if (is_merged)
+        fputs("\"profctlMerged\":true,", writer->out);
     if (epoch_us)
         fprintf(writer->out, "\"beginningOfTime\":%" PRId64 ",", epoch_us);
     fputs("\"traceEvents\":[", writer->out);
@@ -161,7 +164,7 @@ bool trace_write(const struct trace *trace, const char *path, prof_error *err)
 {
     if (!trace_check(trace, err))
         return fail_in(err, path);
-    struct trace_writer *writer = trace_writer_open(path, trace->epoch_us, err);
+    struct trace_writer *writer = trace_writer_open(path, trace->epoch_us, trace->is_merged, err);
     if (!writer)
         return false;
     vec_each (span, &trace->spans)

@@ -14,7 +14,8 @@ bool trace_write(const struct trace *trace, const char *path, prof_error *err);
 
 /* The same, a span at a time. */
 struct trace_writer;
-struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, prof_error *err);
+struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, bool is_merged,
+                                       prof_error *err);
 void trace_writer_name_thread(struct trace_writer *writer, struct trace_thread thread,
                               const char *name);
 /* The span is moved by `shift` nanoseconds. */

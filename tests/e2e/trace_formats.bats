@@ -195,11 +195,12 @@ EOF
         '"work(long const*, int)"'
 }
 
-@test "merge skips its own earlier result, and keeps it on failure" {
+@test "a merged file in a folder does not count twice, and a failed merge keeps it" {
     job in/a.json 0 1000
     profctl trace merge in -o in/merged.json
     cp in/merged.json first.json
     profctl trace merge in -o in/merged.json
+    equal "$(query .busy_us in)" 1000
     echo '{"traceEvents": [' >cut.json
     run -1 profctl trace merge in cut.json -o in/merged.json
     cmp first.json in/merged.json
