@@ -3,7 +3,7 @@
 
 if wanted check bench; then
     debian gcc-12-plugin-dev clang-19 ghc
-    conda julia-1.10 julia=1.10
+    conda julia-1.10 julia=1.10.4
     conda julia-1.12 julia=1.12
 fi
 
