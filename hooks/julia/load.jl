@@ -2,7 +2,8 @@
 # trouble with it reaches the program.
 try
     # Before 1.12, the compiler's timers fail a program whose threads infer at the same time.
-    if VERSION >= v"1.12-" || (VERSION >= v"1.10-" && Threads.nthreads(:default) + Threads.nthreads(:interactive) == 1)
+    if VERSION >= v"1.12-" ||
+       (VERSION >= v"1.10-" && Threads.nthreads(:default) + Threads.nthreads(:interactive) == 1)
         Base.include(Module(:ProfctlTrace), joinpath(@__DIR__, "trace.jl"))
     end
 catch

@@ -12,8 +12,7 @@ end
 const INFERRED = Any[]
 const ENTRANCES = Any[]
 
-nanoseconds(half_float::UInt16)::Int =
-    (half_float & 0x3ff + (half_float < 0x400 ? 0 : 0x400)) * 1_000_000_000 << max(half_float >> 10, 1) >> 25
+nanoseconds(seconds::UInt16)::Int = round(Int, Float64(reinterpret(Float16, seconds)) * 1e9)
 
 function calls(node::Node, callee::Node)::Bool
     for result in node.results

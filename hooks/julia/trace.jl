@@ -4,7 +4,7 @@
 # loops and to those methods of Base that Julia ships compiled.
 Base.Experimental.@compiler_options compile = min optimize = 0 infer = false
 
-const TRACE_FILE = string(pop!(ENV, "PROFCTL_TRACE_PARTS"), "/julia-", string(Int(getpid())), ".json")
+const TRACE_FILE = string(pop!(ENV, "PROFCTL_TRACE_PARTS"), "/julia.json")
 const EPOCH_US = round(Int, time() * 1e6)
 const START_NS = time_ns()
 
@@ -31,7 +31,9 @@ end
 
 function spell_type(@nospecialize(type::Any), depth::Int)::String
     type isa UnionAll && return type_name(type.body, depth)
-    type isa Union && return string("Union{", type_list(Core.svec(type.a, type.b), 1, ", ", depth), "}")
+    if type isa Union
+        return string("Union{", type_name(type.a, depth), ", ", type_name(type.b, depth), "}")
+    end
     type isa Core.TypeofVararg && return "Vararg"
     type isa TypeVar && return escaped(type.name)
     type isa Symbol && return string(":", escaped(type))
@@ -40,7 +42,8 @@ function spell_type(@nospecialize(type::Any), depth::Int)::String
     type isa DataType || return type === Union{} ? "Union{}" : "…"
     name, parameters = escaped(type.name.name), type.parameters
     if length(parameters) == 0
-        return type <: Function && startswith(name, "#") ? string("typeof(", name[2:end], ")") : name
+        is_function = type <: Function && startswith(name, "#")
+        return is_function ? string("typeof(", name[2:end], ")") : name
     end
     depth == MAX_TYPE_DEPTH && return string(name, "{…}")
     if type.name === Base.unwrap_unionall(Array).name && parameters[2] === 1
@@ -79,10 +82,11 @@ function instance_text(instance::Core.MethodInstance)::String
 end
 
 # `more` holds further arguments, each followed by a comma.
-function write_span(out::IOStream, instance::Core.MethodInstance, start_ns::Int, end_ns::Int, more::String)::Nothing
-    write(out, string("{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"Inference\",\"ts\":", string(start_ns),
-                      "e-3,\"dur\":", string(end_ns - start_ns), "e-3,\"args\":{", more,
-                      instance_text(instance), "}},\n"))
+function write_span(out::IOStream, instance::Core.MethodInstance, start_ns::Int, end_ns::Int,
+                    more::String)::Nothing
+    write(out, string("{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"Inference\",\"ts\":",
+                      string(start_ns), "e-3,\"dur\":", string(end_ns - start_ns),
+                      "e-3,\"args\":{", more, instance_text(instance), "}},\n"))
     return nothing
 end
 
@@ -94,9 +98,9 @@ function write_trace(@nospecialize(write_spans::Function), @nospecialize(record:
         out = open(TRACE_FILE, "w")
         write(out, string("{\"beginningOfTime\":", string(EPOCH_US), ",\"traceEvents\":[\n"))
         write_spans(out, record)
-        write(out, "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"julia\"}}]}\n")
+        write(out, "{\"ph\":\"M\",\"name\":\"process_name\",\"args\":{\"name\":\"julia\"}}]}\n")
         close(out)
-    catch
+    catch # a trace is not worth an error message from the program
     end
     return nothing
 end
