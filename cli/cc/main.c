@@ -10,10 +10,14 @@
 #include "wrapper/links.h"
 #include "wrapper/wrap.h"
 
+/* Ends the loop with a tool that is a script which looks for its own name on PATH. */
+#define RUNNING_TOOL_VARIABLE "PROFCTL_RUNNING_TOOL"
+
 enum { NOT_FOUND = 127 };
 
 static int run_untouched(struct command *command)
 {
+    command_leave_session();
     strv_extend(&command->front, command->args);
     if (!command->front.failed)
         execvp(command->front.at[0], command->front.at);
@@ -27,7 +31,8 @@ static bool run_tool(const struct session *session, const struct command *comman
     const struct path traces = session_traces(session);
     const struct trace_build build = {traces.s, session->cache_dir.s, session->trace_level,
                                       session->root.s};
-    argv[0] = (char *)command->program.s;
+    argv[0] = command->called.at[0];
+    setenv(RUNNING_TOOL_VARIABLE, command->program.s, 1);
     return trace_run_tool(&build, command->program.s, argv, ended, NULL);
 }
 
@@ -44,9 +49,15 @@ static bool run_in_session(const char *dir, const struct command *command, char 
     const char *name = path_base(command->program.s);
     if (!*dir || !session_read(dir, &session, NULL))
         return false;
-    if (is_compiler_name(name))
-        return wrap_call(&session, command, wants_colour(), result);
-    return trace_wraps_tool(name) && run_tool(&session, command, argv, &result->ended);
+    if (is_compiler_name(name)) {
+        command_leave_session();
+        /* GHC loads C objects into itself, where no runtime for counters is. */
+        return !trace_is_inside_call() && wrap_call(&session, command, wants_colour(), result);
+    }
+    /* A tool stays in the session: GHC runs opt and llc, and a Julia script may run a build. */
+    const char *running = getenv(RUNNING_TOOL_VARIABLE);
+    return trace_wraps_tool(name) && !(running && str_eq(running, command->program.s)) &&
+           run_tool(&session, command, argv, &result->ended);
 }
 
 int main(int argc, char **argv)
@@ -57,7 +68,6 @@ int main(int argc, char **argv)
     }
     const char *variable = getenv(SESSION_VARIABLE);
     const struct path session_dir = path_of("%s", variable ? variable : "");
-    command_leave_session();
 
     struct command command;
     struct wrap_result result = {.ended.status = NOT_FOUND};

@@ -113,7 +113,7 @@ bool package_skip(struct store *store, const char *name, const char *reason, pro
 void session_keep_traces(const struct store *store, const struct session *session)
 {
     const uint64_t kept = config_settings(store->config, session->package.s).traces_kept;
-    const struct path traces = path_of("%s/traces", store_package_dir(store, session->package.s).s);
+    const struct path traces = store_traces_dir(store, session->package.s);
     prof_error err;
     if (!trace_store_keep(session_traces(session).s, traces.s,
                           kept < UINT_MAX ? (unsigned)kept : UINT_MAX, &err))

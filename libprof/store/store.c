@@ -143,6 +143,11 @@ struct path store_package_dir(const struct store *store, const char *name)
     return path_of("%s/packages/%s", store->dir.s, folder_name(name).s);
 }
 
+struct path store_traces_dir(const struct store *store, const char *name)
+{
+    return path_of("%s/traces", store_package_dir(store, name).s);
+}
+
 bool store_packages(const struct store *store, struct strv *names, prof_error *err)
 {
     struct strv folders = {0};

@@ -37,6 +37,7 @@ int store_claim_package(const struct store *store, const char *name, prof_error 
 
 bool package_name_check(const char *name, prof_error *err);
 struct path store_package_dir(const struct store *store, const char *name);
+struct path store_traces_dir(const struct store *store, const char *name);
 /* The sorted names of the packages that have a folder. */
 bool store_packages(const struct store *store, struct strv *names, prof_error *err);
 

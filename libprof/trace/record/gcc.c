@@ -9,36 +9,14 @@
 #include "trace/record/sift.h"
 #include "trace/record/tools.h"
 
-/* Adds the first program of this name on PATH that is not the compiler wrapper. */
-static void add_host_compiler(struct strv *argv, const char *name)
-{
-    struct strv dirs = {0};
-    const char *path = getenv("PATH");
-    strv_split(&dirs, path ? path : "", ":");
-    for (size_t i = 0; i < dirs.len; i++) {
-        const struct path program = path_of("%s/%s", dirs.at[i], name);
-        if (access(program.s, X_OK) == 0 &&
-            !str_matches(path_base(path_real(program.s).s), "profctl-cc ccache")) {
-            strv_add(argv, program.s);
-            break;
-        }
-    }
-    strv_free(&dirs);
-}
-
 static struct path find_plugin(const struct recording *rec, char *const *question)
 {
-    const char *cache = rec->build->cache_dir;
-    if (!*cache || !fs_make_dirs(cache, 0755, NULL) || access(cache, W_OK) != 0)
-        cache = rec->build->dir;
-    struct strv argv = {0};
-    strv_add_all(&argv, "/bin/sh", path_private("gcc-plugin/find-plugin").s, question[1], cache);
-    add_host_compiler(&argv, "g++");
-    add_host_compiler(&argv, "c++");
-    struct path plugin = {""};
-    if (!argv.failed)
-        probe_run(argv.at, NULL, &plugin);
-    strv_free(&argv);
+    struct path cache = path_of("%s/gcc-plugins", rec->build->cache_dir), plugin;
+    if (!*rec->build->cache_dir || !fs_make_dirs(cache.s, 0755, NULL) || access(cache.s, W_OK) != 0)
+        cache = path_of("%s", rec->build->dir);
+    const struct path script = path_private("gcc-plugin/find-plugin");
+    const char *const argv[] = {"/bin/sh", script.s, question[1], cache.s, "g++", "c++", NULL};
+    probe_run((char *const *)argv, NULL, &plugin);
     return plugin;
 }
 

@@ -101,9 +101,6 @@ static bool run_llvm_tool(struct recording *rec, const struct proc *proc, prof_e
 
 bool record_lld(struct recording *rec, const struct proc *proc, prof_error *err)
 {
-    /* The driver that runs this linker is tracing it already. */
-    if (rec->parent && args_match(proc->argv + 1, TRACES_ALREADY " @*"))
-        return recording_run(rec, proc, 1, err);
     if (!run_llvm_tool(rec, proc, err))
         return false;
     const char *output = output_of(proc->argv);

@@ -17,11 +17,20 @@ static const struct tool {
     {"ld.lld ld.lld-[0-9]*", record_lld},
 };
 
+/* These may run the compiler on another machine, or in a server's environment. */
+static bool is_distributed(const struct proc *proc)
+{
+    return str_matches(path_base(path_real(proc->argv[0]).s), "distcc icecc sccache") ||
+           (str_eq(path_base(proc->argv[0]), "ccache") && proc->argv[1] &&
+            str_matches(path_base(proc->argv[1]), "distcc icecc sccache"));
+}
+
 static bool record_compiler(struct recording *rec, const struct trace_call *call,
                             const struct proc *proc, prof_error *err)
 {
     if (rec->build->level < TRACE_DETAIL || call->kind == TRACE_OTHER ||
-        (call->cached && !call->links) || args_match(call->args, NO_DETAIL_FLAGS))
+        ((call->cached || is_distributed(proc)) && !call->links) ||
+        args_match(call->args, NO_DETAIL_FLAGS))
         return recording_run(rec, proc, FLAGS_AT_END, err);
     return (call->kind == TRACE_GCC ? record_gcc : record_clang)(rec, call, proc, err);
 }

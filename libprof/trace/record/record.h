@@ -49,6 +49,9 @@ struct trace_call {
 bool trace_run(const struct trace_build *build, const struct trace_call *call,
                const struct proc *proc, struct proc_result *result, prof_error *err);
 
+/* Whether this process is one step of a traced call, such as the assembler that GHC runs. */
+bool trace_is_inside_call(void);
+
 /* Whether trace_run_tool knows a program of this name: ghc, julia, opt-14, ld.lld and so on. */
 bool trace_wraps_tool(const char *name);
 /* Runs `program` with `argv`, whose first word is a name or path that trace_wraps_tool accepts. */

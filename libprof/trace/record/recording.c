@@ -11,12 +11,17 @@
 #include "trace/read.h"
 #include "trace/write.h"
 
-enum { DEFAULT_GRANULARITY_US = 500, MIN_FREE_BYTES = 256 << 20 };
+enum { DEFAULT_GRANULARITY_US = 500, MIN_FREE_BYTES = 64 << 20 };
+
+bool trace_is_inside_call(void)
+{
+    return getenv(TRACE_PARENT_VARIABLE) != NULL;
+}
 
 bool recording_begin(struct recording *rec, const struct trace_build *build)
 {
     *rec = (struct recording){.build = build, .parent = getenv(TRACE_PARENT_VARIABLE)};
-    if (build->level == TRACE_OFF || (rec->parent && !*rec->parent))
+    if (rec->parent && !*rec->parent)
         return false;
     strv_add(&rec->env, TRACE_PARENT_VARIABLE "=");
     return true;
@@ -204,7 +209,7 @@ void recording_end(struct recording *rec)
     const struct path path =
         path_of("%s/%" PRIu64 "-%d.json%s", rec->parent ? rec->parent : rec->build->dir,
                 rec->result.start_us, rec->result.pid, rec->parent ? "" : ".gz");
-    if (rec->trace.spans.len)
+    if (rec->trace.spans.len && rec->build->level != TRACE_OFF)
         trace_write(&rec->trace, path.s, NULL);
     if (*rec->parts.s)
         fs_remove_tree(rec->parts.s, NULL);

@@ -21,7 +21,7 @@ struct recording {
     uint32_t thread; /* that of the call's own span */
 };
 
-/* False if this call is not to be traced; then there is nothing to end. */
+/* False inside a call that wants no detail; then there is nothing to end. */
 bool recording_begin(struct recording *rec, const struct trace_build *build);
 /* False if the level asks for no detail, or if a tool might be unable to write it. */
 bool recording_open_parts(struct recording *rec);
