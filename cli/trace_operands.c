@@ -7,11 +7,6 @@
 #include "store/store.h"
 #include "trace/record/record.h"
 
-static struct path stored_traces(const char *package)
-{
-    return path_of("%s/traces", store_package_dir(cli_store(), package).s);
-}
-
 /* Splits "PKG~N". */
 static struct path package_of(const char *operand, unsigned *age)
 {
@@ -28,7 +23,7 @@ static bool add_operand(struct trace_inputs *inputs, const char *operand, prof_e
     if (str_matches(operand, "/* . ./* .. ../*"))
         return trace_inputs_add(inputs, operand, err);
     unsigned age;
-    const struct path traces = stored_traces(package_of(operand, &age).s);
+    const struct path traces = store_traces_dir(cli_store(), package_of(operand, &age).s);
     struct path build;
     if (fs_is_dir(traces.s))
         return (trace_store_find(traces.s, age, &build, err) || fail_in(err, operand)) &&
