@@ -45,7 +45,7 @@ static bool compile_each(const struct runtime_request *request, const char *cons
         if (fs_exists(object.s))
             continue;
         struct strv args = {0};
-        strv_add_all(&args, "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-lto",
+        strv_add_all(&args, "-xc", "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-lto",
                      "-ffunction-sections", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-c", "-o",
                      object.s);
         /* Then a save needs no lazy binding, which takes kilobytes of stack. */

@@ -2,11 +2,8 @@
 # The runtime hook: confined programs, a 32-bit target, faults, and a real daemon.
 
 if wanted check; then
-    debian libseccomp-dev strace util-linux gcc-i686-linux-gnu libc6-dev-i386-cross
-fi
-
-if wanted check bench; then
-    debian libevent-dev
+    debian libseccomp-dev fakeroot strace util-linux gcc-i686-linux-gnu libc6-dev-i386-cross \
+        libevent-dev
     sources memcached
 fi
 
