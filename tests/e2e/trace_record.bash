@@ -6,7 +6,9 @@ use_fixture() {
     cp -r "$FIXTURES/trace-record/$1/." .
 }
 
+# record COMMAND...: as the only stored build, so that no check can pass on an earlier one.
 record() {
+    rm -rf "$PROFCTL_STORE/packages/app/traces"
     profctl trace record -- "$@"
 }
 

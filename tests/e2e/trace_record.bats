@@ -67,6 +67,38 @@ finds_planted_function() {
     done
 }
 
+@test "the plugin copes with precompiled headers, coroutines, OpenMP and broken code" {
+    cat >hard.cc <<'EOF'
+#include "pre.h"
+struct Task { struct promise_type {
+    Task get_return_object() { return {}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+}; };
+namespace { template <int N> auto down() { if constexpr (N) return down<N - 1>() + 1; else return 0; } }
+Task run(int *sum)
+{
+    struct Local { int get() { return [](auto x) { return x + down<5>(); }(1); } };
+#pragma omp parallel for
+    for (int i = 0; i < 9; i++) sum[i] = Local().get();
+    co_return;
+}
+EOF
+    echo '#include <coroutine>' >pre.h
+    echo 'struct A { void f() { int x = ; } }; void B::g() { [] { template' >broken.cc
+    set_level fine
+    for compiler in gcc-11 gcc-newest; do
+        cxx="$(compiler_command $compiler c++) -std=c++20 -O1 -g -fopenmp"
+        need "${cxx%% *}"
+        # A precompiled header is an image of the compiler's memory, and differs from run to run.
+        # shellcheck disable=SC2016
+        CXX=$cxx same_when_traced sh -c '$CXX -c pre.h; $CXX -H -c hard.cc; $CXX -c broken.cc; rm *.gch'
+        contains "$(report '.templates[].name')" 'down<5>'
+    done
+}
+
 @test "Clang 14 does not write over a JSON file beside the object" {
     need clang-14
     echo '{"mine": true}' >main.json
@@ -82,6 +114,7 @@ finds_planted_function() {
     contains "$output" "Time variable"
 }
 
+# bats test_tags=sanitize
 @test "each source of one call is named" {
     for cc in gcc-12 clang-14 clang-19; do
         need $cc
@@ -140,12 +173,13 @@ fake_gcc() {
     PATH=$BATS_TEST_TMPDIR/bin:$PATH
 }
 
+# bats test_tags=sanitize
 @test "without plugin headers GCC gives one span, and a time report only on request" {
     fake_gcc '-print-file-name=plugin) echo plugin; exit ;;'
-    same_when_traced gcc -Wall -O2 -c main.c slow.c
+    same_when_traced gcc -Wall -c main.c slow.c
     equal "$(spans 'map(.name) | join(" ")')" Compile
     set_level time-report
-    same_when_traced gcc -Wall -O2 -c main.c slow.c
+    same_when_traced gcc -Wall -c main.c slow.c
     contains "$(cat "$BATS_TEST_TMPDIR/traced.err")" "unused variable"
     equal "$(report ".files[0].backend_us > 0")" true
 }
@@ -187,12 +221,12 @@ fake_gcc() {
     equal "$(report '.files[0].name')" main.c
 }
 
+# bats test_tags=sanitize
 @test "the last few builds are kept, compressed, and can be compared" {
     echo "traces_kept = 2" >"$PROFCTL_CONFIG"
-    record gcc -c main.c
-    record gcc -c main.c
-    record gcc -O2 -c main.c slow.c
-    record true
+    for build in "gcc -c main.c" "gcc -c main.c" "gcc -c main.c slow.c" true; do
+        profctl trace record -- sh -c "$build"
+    done
     stored=$(find "$PROFCTL_STORE" -path '*/traces/*' -type f)
     equal "$(wc -l <<<"$stored")" 2
     xargs gzip -t <<<"$stored"

@@ -18,6 +18,7 @@ setup() {
     equal "$(count Compile) $(count Link)" "1 0"
 }
 
+# bats test_tags=sanitize
 @test "ghc -j -fllvm: opt and llc lie inside the span of their own module" {
     need opt llc
     # With every span kept, the names of the functions tell which module a tool worked on.
@@ -50,6 +51,15 @@ outcome() {
     contains "$plain" "Couldn't match"
     equal "$(outcome record)" "$plain"
     [ "$(count Parser)" -eq 3 ]
+}
+
+@test "GHC keeps its colours on a terminal" {
+    need script
+    export TERM=xterm
+    plain=$(script -qec 'ghc -fforce-recomp -Wsafe -c Plain.hs' /dev/null)
+    contains "$plain" $'\e['
+    traced=$(script -qec 'profctl trace record -- ghc -fforce-recomp -Wsafe -c Plain.hs' /dev/null)
+    equal "$(grep -v '^profctl: ' <<<"$traced")" "$plain"
 }
 
 @test "queries, evaluation and the user's own timings pass through" {

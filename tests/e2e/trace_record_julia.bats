@@ -52,3 +52,11 @@ finds_planted_method() {
     record julia --threads 2 planted.jl
     equal "$(spans 'map(.name) | join(" ")')" Compile
 }
+
+@test "compiles that a Julia script starts are part of the build" {
+    use_julia 1.12
+    use_fixture c
+    # shellcheck disable=SC2016
+    record julia -e 'run(`gcc -c main.c`)'
+    contains "$(report '.files[].name')" main.c
+}

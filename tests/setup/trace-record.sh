@@ -8,7 +8,7 @@ if wanted check bench; then
 fi
 
 if wanted check; then
-    debian gcc-11-plugin-dev clang-14 lld-14 lld-19 llvm
+    debian gcc-11-plugin-dev clang-14 lld-14 lld-19 llvm llvm-19 bsdutils
     conda clang-newest clang clangxx lld llvm-tools compiler-rt
 fi
 
