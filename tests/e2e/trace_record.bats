@@ -78,13 +78,13 @@ struct Task { struct promise_type {
     void unhandled_exception() {}
 }; };
 namespace { template <int N> auto down() { if constexpr (N) return down<N - 1>() + 1; else return 0; } }
-Task run(int *sum)
+void fill(int *sum)
 {
     struct Local { int get() { return [](auto x) { return x + down<5>(); }(1); } };
 #pragma omp parallel for
     for (int i = 0; i < 9; i++) sum[i] = Local().get();
-    co_return;
 }
+Task run(int *sum) { fill(sum); co_return; }
 EOF
     echo '#include <coroutine>' >pre.h
     echo 'struct A { void f() { int x = ; } }; void B::g() { [] { template' >broken.cc

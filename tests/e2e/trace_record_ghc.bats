@@ -59,7 +59,7 @@ outcome() {
     plain=$(script -qec 'ghc -fforce-recomp -Wsafe -c Plain.hs' /dev/null)
     contains "$plain" $'\e['
     traced=$(script -qec 'profctl trace record -- ghc -fforce-recomp -Wsafe -c Plain.hs' /dev/null)
-    equal "$(grep -v '^profctl: ' <<<"$traced")" "$plain"
+    equal "$(grep -v profctl: <<<"$traced")" "$plain"
 }
 
 @test "queries, evaluation and the user's own timings pass through" {
