@@ -106,6 +106,7 @@ void profile_encode(const struct profile *profile, unsigned flags, struct buf *o
 struct layout {
     unsigned flags;
     uint32_t epoch;
+    uint64_t checksum;
     size_t origin_count, target_count;
     struct cursor origins, targets, body;
 };
@@ -170,9 +171,9 @@ static bool read_layout(const void *data, size_t len, struct layout *layout, pro
     const uint32_t version = cursor_u32(&in), directory_len = cursor_u32(&in);
     if (!in.failed && version != FORMAT_VERSION)
         return fail_invalid(err, "profile format %u needs a newer profctl", version);
-    const uint64_t checksum = cursor_u64(&in);
+    layout->checksum = cursor_u64(&in);
     struct cursor directory = cursor_split(&in, directory_len);
-    if (in.failed || checksum != hash_bytes(directory.at, directory_len))
+    if (in.failed || layout->checksum != hash_bytes(directory.at, directory_len))
         return fail_damaged(err);
     layout->body = in;
     layout->flags = (unsigned)cursor_varint(&directory);
@@ -344,4 +345,22 @@ bool profile_file_load(const struct profile_file *file, uint64_t key, size_t lim
     for (; ok && limit && cursor_left(&hits) && cursor_u64(&hits) == key; limit--)
         ok = load_source(file, &target, cursor_u64(&hits), into, err);
     return ok || fail_in(err, file->path.s);
+}
+
+bool profile_file_load_all(const struct profile_file *file, struct target *into, prof_error *err)
+{
+    struct target_entry target;
+    if (!find_target(file, into->name, &target))
+        return true;
+    for (struct cursor rest = target.sources; cursor_left(&rest);) {
+        struct cursor entry = cursor_split(&rest, SOURCE_ENTRY_BYTES);
+        if (!load_source(file, &target, cursor_u64(&entry), into, err))
+            return fail_in(err, file->path.s);
+    }
+    return true;
+}
+
+uint64_t profile_file_checksum(const struct profile_file *file)
+{
+    return file->layout.checksum;
 }

@@ -37,5 +37,8 @@ bool profile_file_has_target(const struct profile_file *file, const char *target
  */
 bool profile_file_load(const struct profile_file *file, uint64_t key, size_t limit,
                        struct target *into, prof_error *err);
+bool profile_file_load_all(const struct profile_file *file, struct target *into, prof_error *err);
+/* Tells one file's contents from another's. */
+uint64_t profile_file_checksum(const struct profile_file *file);
 
 #endif
