@@ -42,9 +42,9 @@ int building_run(const struct tree_request *request, struct tree_result *result)
         return result->status;
     }
     if (result->retried || result->untouched)
-        cli_say(
-            "%zu of %zu compiles went without profctl's flags; 'profctl show --commands' says why",
-            result->retried + result->untouched, result->compiles);
+        cli_say("%zu of %zu compiles went without profctl's flags (the first: %s); 'profctl show "
+                "--commands' says why",
+                result->retried + result->untouched, result->compiles, result->reason.s);
     if (result->instrumented.len) {
         cli_say("%s still holds instrumented code; build again with --clean 'make clean'",
                 result->instrumented.at[0]);

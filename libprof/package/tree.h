@@ -25,6 +25,7 @@ struct tree_result {
     bool continued;         /* it added to the build before it */
     /* Counted over this command alone. */
     size_t probes, compiles, treated, untouched, retried, links;
+    struct path reason;       /* why the first of the untouched and retried compiles was so */
     struct strv outputs;      /* of the whole build */
     struct strv left_plain;   /* objects from a build without profctl that were linked in */
     struct strv instrumented; /* outputs of an optimised build that still hold counters */

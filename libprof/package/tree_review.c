@@ -22,6 +22,8 @@ static void count_calls(const struct build_log *log, size_t first_call, struct t
             result->retried += sources;
         else if (call->outcome != OUTCOME_PLAIN)
             result->untouched += sources;
+        if (!*result->reason.s && (result->retried || result->untouched) && call->reason)
+            result->reason = path_of("%s", call->reason);
     }
 }
 
