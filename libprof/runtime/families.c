@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "runtime/format.h"
+#include "runtime/llvm_record.h"
 #include "runtime/objects.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -70,6 +71,18 @@ static bool gcc_is_instrumented(const void *data, size_t len)
     return false;
 }
 
+/* A marked object, of either kind, names this in its string table. */
+static bool llvm_is_instrumented(const void *data, size_t len)
+{
+    return memmem(data, len, LLVM_MARK_SYMBOL, strlen(LLVM_MARK_SYMBOL));
+}
+
+/* The runtime has all that Clang's instrumented code calls. */
+static void llvm_add_no_flags(const struct runtime_request *request, struct strv *flags)
+{
+    (void)request, (void)flags;
+}
+
 const struct runtime_family runtime_families[] = {
     {
         .name = "gcc",
@@ -81,6 +94,16 @@ const struct runtime_family runtime_families[] = {
         .add_link_flags = gcc_add_link_flags,
         .add_embed_flags = gcc_add_embed_flags,
         .is_instrumented = gcc_is_instrumented,
+    },
+    {
+        .name = LLVM_FAMILY,
+        .oldest = LLVM_OLDEST,
+        .newest = LLVM_NEWEST,
+        .objects = NAMES("llvm", "llvm_values"),
+        .objects_beside = NAMES("llvm", "llvm_values"),
+        .add_link_flags = llvm_add_no_flags,
+        .add_embed_flags = llvm_add_no_flags,
+        .is_instrumented = llvm_is_instrumented,
     },
     {0},
 };

@@ -62,13 +62,20 @@ static bool write_archive(const struct runtime_request *request, const char *dir
     return ok;
 }
 
+void runtime_library_flags(const struct runtime_request *request, struct strv *flags)
+{
+    for (const struct runtime_family *family = runtime_families; family->name; family++)
+        if (str_eq(family->name, request->family))
+            family->add_link_flags(request, flags);
+    if (request->explicit_libc)
+        strv_add(flags, "-lc");
+}
+
 bool runtime_link_flags(const struct runtime_request *request, struct strv *flags, prof_error *err)
 {
-    const struct runtime_family *family = runtime_family_for(request, err);
     const struct path archive = path_of("%s/libprofctl-runtime.a", request->scratch_dir);
     struct path dir;
-    if (!family || !runtime_objects(request, &dir, err) ||
-        !write_archive(request, dir.s, archive.s, err))
+    if (!runtime_objects(request, &dir, err) || !write_archive(request, dir.s, archive.s, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(wrapped); i++)
         strv_addf(flags, "-Wl,--wrap=%s", wrapped[i]);
@@ -76,8 +83,6 @@ bool runtime_link_flags(const struct runtime_request *request, struct strv *flag
     strv_add(flags, "-Wl,-u,__wrap__exit");
     /* Not as an input file, to which an earlier -x would apply. */
     strv_add_all(flags, "-Xlinker", archive.s);
-    family->add_link_flags(request, flags);
-    if (request->explicit_libc)
-        strv_add(flags, "-lc");
+    runtime_library_flags(request, flags);
     return !flags->failed || fail_memory(err);
 }

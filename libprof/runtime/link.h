@@ -32,6 +32,9 @@ bool runtime_prepare(const struct runtime_request *request, prof_error *err);
 
 /* Adds everything that goes at the end of an instrumented link's command line. */
 bool runtime_link_flags(const struct runtime_request *request, struct strv *flags, prof_error *err);
+/* Adds only the libraries that the family's objects need, for a link that another compiler drives.
+ */
+void runtime_library_flags(const struct runtime_request *request, struct strv *flags);
 
 /*
  * Adds the runtime to a static library, so that it links and counts without profctl. `binary` and

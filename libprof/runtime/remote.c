@@ -9,6 +9,7 @@
 
 #include "base/fs.h"
 #include "runtime/gcc_walk.h"
+#include "runtime/llvm_walk.h"
 
 /* The process may be anyone's, and its structures endless. */
 enum { PAGE = 4096, MAX_PAGES = 1 << 18, MAX_PEEKS = 1 << 29, MAX_STATUS_SIZE = 1 << 20 };
@@ -20,6 +21,7 @@ hook_walker *remote_walker(const char *family)
         hook_walker *walk;
     } walkers[] = {
         {"gcc", gcc_walk},
+        {LLVM_FAMILY, llvm_walk},
     };
     for (size_t i = 0; i < COUNT_OF(walkers); i++)
         if (strncmp(walkers[i].family, family, HOOK_FAMILY_SIZE) == 0)
