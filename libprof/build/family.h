@@ -58,12 +58,17 @@ struct family {
     const char *version_macro;
     /* Text in a linker's errors that shows instrumentation to be their cause. */
     const char *symbol_mark;
+    /* The target whose counts serve any of its compilers that has none of its own; may be NULL. */
+    const char *any_target;
     /* Fails, with the reason, for a version whose data we cannot read. */
     bool (*supports)(const struct compiler *compiler, prof_error *err);
 
     /* Adds the flags that instrument the job's sources. Also called for links without any. */
     bool (*instrument)(struct job *job, prof_error *err);
-    /* After that compile: lists each source's functions, with `ident` and shapes, in `unit`. */
+    /*
+     * After that compile: completes its outputs, and lists each source's functions, with `ident`
+     * and shapes, in `unit`. That is NULL if the same compile has been listed before.
+     */
     bool (*describe)(struct job *job, struct target *unit, prof_error *err);
     /* After an instrumented link: whatever `resolve` must know of the binary, as rows. */
     bool (*describe_binary)(const struct job *job, struct buf *rows, prof_error *err);

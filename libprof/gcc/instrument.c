@@ -96,7 +96,7 @@ static bool describe_source(const struct job *job, const struct job_source *give
 bool gcc_describe(struct job *job, struct target *unit, prof_error *err)
 {
     vec_each (source, &job->sources)
-        if (!describe_source(job, source, unit, err))
+        if (unit && !describe_source(job, source, unit, err))
             return false;
     return true;
 }

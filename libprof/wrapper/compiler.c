@@ -6,11 +6,12 @@
 
 #include "base/fs.h"
 #include "gcc/gcc.h"
+#include "llvm/llvm.h"
 
 enum { ANSWER_MAX_BYTES = 1 << 20 };
 
 /* GCC comes last, because other compilers define its macro too. */
-static const struct family *const families[] = {&gcc_family};
+static const struct family *const families[] = {&llvm_family, &gcc_family};
 
 const struct family *family_of_target(const char *target)
 {
@@ -26,6 +27,14 @@ const struct family *family_of_runtime(const char *runtime_name)
 {
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (str_eq(runtime_name, families[i]->runtime_name))
+            return families[i];
+    return NULL;
+}
+
+const struct family *family_blamed_in(const char *link_errors)
+{
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (strstr(link_errors, families[i]->symbol_mark))
             return families[i];
     return NULL;
 }

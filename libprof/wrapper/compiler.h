@@ -7,6 +7,7 @@
 /* These give NULL for a name that no family has. */
 const struct family *family_of_target(const char *target);
 const struct family *family_of_runtime(const char *runtime_name);
+const struct family *family_blamed_in(const char *link_errors);
 
 /* Asks the compiler, once for each `memo_dir` (which may be NULL) and set of ABI options. */
 bool compiler_identify(const char *path, const struct strv *abi, const char *memo_dir,

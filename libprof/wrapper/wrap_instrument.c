@@ -6,6 +6,7 @@
 #include "runtime/link.h"
 #include "runtime/note.h"
 #include "wrapper/attempt.h"
+#include "wrapper/compiler.h"
 #include "wrapper/uninstrument.h"
 
 static struct runtime_request runtime_for(const struct wrap *wrap, const char *output)
@@ -49,7 +50,7 @@ static bool record_unit(struct wrap *wrap, prof_error *err)
     struct job *job = &wrap->job;
     wrap->entry.unit = job->unit;
     if (fs_exists(unit_path(job->records_dir, job->unit).s))
-        return true;
+        return wrap->compiler.family->describe(job, NULL, err);
     struct profile record = {0};
     struct target *unit = target_put(&record, wrap->compiler.target);
     const bool ok = (unit || fail_memory(err)) && wrap->compiler.family->describe(job, unit, err) &&
@@ -97,14 +98,21 @@ static void link_plainly(struct wrap *wrap, const char *reason)
     attempt(wrap, 0);
 }
 
-static void attempt_link(struct wrap *wrap)
+static void attempt_link(struct wrap *wrap, struct runtime_request runtime)
 {
     set_outcome(wrap, OUTCOME_INSTRUMENTED, NULL);
     if (attempt(wrap, ATTEMPT_WITH_FLAGS) || proc_interrupted())
         return;
+    /* Objects that another compiler made may need one of its libraries. */
+    const struct family *blamed = family_blamed_in(buf_str(&wrap->result->errors));
+    if (blamed && blamed != wrap->compiler.family) {
+        runtime.family = blamed->runtime_name;
+        runtime_library_flags(&runtime, &wrap->job.flags);
+        if (attempt(wrap, ATTEMPT_WITH_FLAGS) || proc_interrupted())
+            return;
+    }
     const char *errors = buf_str(&wrap->result->errors);
-    if (strstr(errors, wrap->compiler.family->symbol_mark) || strstr(errors, "profctl_") ||
-        strstr(errors, "__wrap_"))
+    if (blamed || strstr(errors, "profctl_") || strstr(errors, "__wrap_"))
         link_plainly(wrap, "its link fails with instrumentation");
     else if (wrap->job.sources.len)
         attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
@@ -131,7 +139,7 @@ void wrap_instrument(struct wrap *wrap)
         return;
     }
     if (makes_binary)
-        attempt_link(wrap);
+        attempt_link(wrap, runtime);
     else
         attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
     if (wrap->entry.outcome != OUTCOME_INSTRUMENTED || wrap->result->ended.status != 0)

@@ -1,4 +1,6 @@
 /* One call of an optimised build. */
+#include <stdio.h>
+
 #include "base/fs.h"
 #include "wrapper/attempt.h"
 
@@ -12,14 +14,24 @@ static void note_used(const struct wrap *wrap)
     buf_free(&ids);
 }
 
+static bool choose_target(struct compiler *compiler, const struct profile_file *snapshot,
+                          prof_error *why)
+{
+    const char *any = compiler->family->any_target;
+    if (profile_file_has_target(snapshot, compiler->target))
+        return true;
+    if (!any || !profile_file_has_target(snapshot, any))
+        return fail(why, "there is no profile for %s", compiler->target);
+    snprintf(compiler->target, sizeof compiler->target, "%s", any);
+    return true;
+}
+
 void wrap_optimize(struct wrap *wrap)
 {
     const struct family *family = wrap->compiler.family;
     prof_error why;
     struct profile_file *snapshot = profile_file_open(session_snapshot(wrap->session).s, &why);
-    const bool fed = snapshot &&
-                     (profile_file_has_target(snapshot, wrap->compiler.target) ||
-                      fail(&why, "there is no profile for %s", wrap->compiler.target)) &&
+    const bool fed = snapshot && choose_target(&wrap->compiler, snapshot, &why) &&
                      examine_sources(wrap, &why) && family->optimize(&wrap->job, snapshot, &why);
     if (fed && wrap->job.flags.len) {
         attempt_with_fallback(wrap, ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
