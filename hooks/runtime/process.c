@@ -51,9 +51,9 @@ static void safely(void (*work)(void))
     const bool locked = lock();
     if (locked && !LOAD(self.filters))
         work();
-    sys_restore_signals(&signals);
     if (locked)
         STORE(busy, 0);
+    sys_restore_signals(&signals);
     errno = program_errno;
 }
 
