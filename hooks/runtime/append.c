@@ -13,7 +13,9 @@
 enum {
     FILES = 8,  /* the binary's file, and those that take over while it is locked or damaged */
     PAUSES = 6, /* 63 ms for each */
-    LEAST_GROWTH = 256 << 10,
+    GROWTH_IN_RECORDS = 64,
+    LEAST_GROWTH = 32 << 10,
+    MOST_GROWTH = 256 << 10,
     KEPT_NAME = 96,
     FILE_NAME_SIZE = KEPT_NAME + 64,
 };
@@ -150,12 +152,20 @@ static bool lock_file(const struct run_file *file, int kind)
     return syscall(SYS_flock, file->fd, kind | LOCK_NB) == 0;
 }
 
+/* Merging has a fixed cost, and one for all that is there already. Many runs should share both. */
+static uint64_t size_due_for_merging(const struct run_file *file)
+{
+    const uint64_t merged = le32_get(file->header.merged_size);
+    uint64_t growth = LEAST_GROWTH + GROWTH_IN_RECORDS * (uint64_t)record_size(file->record);
+    growth = growth < MOST_GROWTH ? growth : MOST_GROWTH;
+    return merged + (merged > growth ? merged : growth);
+}
+
 static enum outcome add_to_open_file(struct run_file *file, bool at_any_size)
 {
     if (!is_usable(file))
         return UNUSABLE;
-    const uint64_t merged = le32_get(file->header.merged_size);
-    const uint64_t due = merged + (merged > LEAST_GROWTH ? merged : LEAST_GROWTH);
+    const uint64_t due = size_due_for_merging(file);
     const uint64_t size = (uint64_t)file->status.st_size;
     const bool alone = size > due && lock_file(file, LOCK_EX);
     /* A crowd of writers would keep the shared lock among them for ever. */
