@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# For the tests of the runtime hook; load it after `compilers`. Their programs call work().
+
+setup() {
+    scratch_setup
+    use_compiler "$TEST_COMPILER"
+    # Each compiler builds the runtime once for all of these tests.
+    export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/runtime-cache
+    cp "$FIXTURES"/runtime/*.c* .
+    calls_so_far=0 started=()
+}
+
+teardown() {
+    [ ${#started[@]} -eq 0 ] || kill -KILL "${started[@]}" 2>/dev/null || true
+    [ ${#started[@]} -eq 0 ] || wait "${started[@]}" 2>/dev/null || true
+    [ -z "${public:-}" ] || rm -rf "$public"
+}
+
+# instrumented COMMANDS: runs shell commands as an instrumented build of the package `app`.
+instrumented() {
+    profctl instrument -p app -- sh -ec "$1"
+}
+
+# build NAME [FLAG...]: NAME from NAME.c and work.c, instrumented.
+build() {
+    instrumented "cc -O2 -c $1.c work.c ${*:2} && cc -o $1 $1.o work.o ${*:2}"
+}
+
+# calls [PACKAGE]: how often work() has been called.
+calls() {
+    max_count work "$@" | awk '{ sum += $1 } END { print sum + 0 }'
+}
+
+# calls_grew_by NUMBER [LABEL]: since this was last asked.
+calls_grew_by() {
+    local now
+    now=$(calls)
+    equal "${2:-}: $((now - calls_so_far))" "${2:-}: $1"
+    calls_so_far=$now
+}
+
+runs() {
+    status_field 'binaries[0].runs'
+}
+
+run_files() {
+    find "$PROFCTL_STORE/runs" -type f
+}
+
+# go_public: moves the test, and its store, to a folder that other users can reach.
+go_public() {
+    need_root
+    need setpriv
+    public=$(TMPDIR=/tmp mktemp -d)
+    chmod 755 "$public"
+    cp -R . "$public/app"
+    cd "$public/app" || return
+    export PROFCTL_STORE=$public/store
+}
+
+# as_user ID COMMAND...
+as_user() {
+    setpriv --reuid "$1" --regid "$1" --clear-groups "${@:2}"
+}
+
+# eventually COMMAND...: waits up to a minute for it to succeed.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 1200; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    return 1
+}
