@@ -1,16 +1,11 @@
+#include "base/fs.h"
 #include "building.h"
+#include "package/operand.h"
 
-static int run(const struct cli_command *self, char **argv)
+static int build(const struct tree_request *request)
 {
-    struct tree_request request = {.mode = MODE_OPTIMIZE};
-    const struct cli_option options[] = {
-        BUILDING_OPTIONS(request),
-        {"force", 0, NULL, "Build even if the package has not run enough", .flag = &request.force},
-        {0},
-    };
-    building_parse(self, options, argv, &request);
     struct tree_result result;
-    const int status = building_run(&request, &result);
+    const int status = building_run(request, &result);
     if (status == CLI_OK && cli_common.json) {
         struct json json = {.out = stdout};
         json_object(&json, NULL);
@@ -23,9 +18,38 @@ static int run(const struct cli_command *self, char **argv)
     return status;
 }
 
+static int build_with_bundle(struct tree_request request, const char *path)
+{
+    struct profile profile = {0};
+    struct path scratch = {""};
+    prof_error err;
+    request.profile = &profile;
+    const bool ok = operand_load_bundle(cli_store(), path, &profile, &err) &&
+                    store_or_scratch(cli_store(), &scratch, &err);
+    const int status = ok ? build(&request) : cli_fail(&err);
+    if (ok && *scratch.s)
+        fs_remove_tree(scratch.s, NULL);
+    profile_clear(&profile);
+    return status;
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    struct tree_request request = {.mode = MODE_OPTIMIZE};
+    const char *bundle = NULL;
+    const struct cli_option options[] = {
+        BUILDING_OPTIONS(request),
+        {"force", 0, NULL, "Build even if the package has not run enough", .flag = &request.force},
+        {"bundle", 0, "FILE", "Use this bundle instead of the store's profile", .text = &bundle},
+        {0},
+    };
+    building_parse(self, options, argv, &request);
+    return bundle ? build_with_bundle(request, bundle) : build(&request);
+}
+
 const struct cli_command cmd_optimize = {
     .name = "optimize",
-    .usage = "[-p PKG] [--force] [OPTION...] -- BUILD...",
+    .usage = "[-p PKG] [--force] [--bundle FILE] [OPTION...] -- BUILD...",
     .summary = "Run a build with the profile",
     .runs_command = true,
     .run = run,

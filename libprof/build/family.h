@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/proc.h"
 #include "build/call.h"
+#include "build/exchange.h"
 #include "profile/file.h"
 #include "trace/record/record.h"
 
@@ -83,6 +84,8 @@ struct family {
     bool (*optimize)(struct job *job, const struct profile_file *snapshot, prof_error *err);
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */
     void (*finish)(struct job *job);
+
+    const struct exchange *exchange; /* for `import` and `export`; may be NULL */
 };
 
 /* Runs the compiler quietly on one source, with the call's options and `extra`. */

@@ -4,6 +4,7 @@
 #include "package/stored.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
+#include "profile/scale.h"
 #include "wrapper/compiler.h"
 
 bool collect_run_data(const struct package *package, const void *data, size_t len,
@@ -29,6 +30,17 @@ bool collect_run_data(const struct package *package, const void *data, size_t le
     return ok;
 }
 
+bool collect_bundled_run(const struct package *package, const struct bundle_run *run,
+                         struct profile *profile, prof_error *err)
+{
+    prof_error cause;
+    if (!collect_run_data(package, run->data.data, run->data.len, profile, &cause))
+        return fail_as(err, cause.code, "a run file in it: %s%s", cause.message,
+                       cause.code == PROF_ERROR_NOT_FOUND ? "; import it where that was made" : "");
+    profile_scale(profile, run->weight);
+    return profile_is_plausible(profile, err);
+}
+
 bool collect_run(const struct store *store, const struct package *package, const char *path,
                  struct profile *profile, prof_error *err)
 {
@@ -43,7 +55,7 @@ bool collect_run(const struct store *store, const struct package *package, const
 /* Sets `*added` unless the file is of no use. Only a lack of memory is an error. */
 static bool add_run(const struct store *store, const struct package *package,
                     const struct stored_run *file, struct profile *into, bool *added,
-                    prof_error *err)
+                    struct strv *untranslated, prof_error *err)
 {
     struct profile run = {0};
     prof_error cause;
@@ -51,11 +63,13 @@ static bool add_run(const struct store *store, const struct package *package,
     /* Its owner may have put another file in its place since the scan. */
     if (*added && !origin_find(&run, file->origin.id))
         *added = fail(&cause, "%s: replaced while it was read", run_full_path(store, file->path).s);
-    if (!*added && cause.code != PROF_ERROR_MEMORY)
+    if (!*added && cause.code == PROF_ERROR_NOT_FOUND && untranslated)
+        strv_add(untranslated, file->path);
+    else if (!*added && cause.code != PROF_ERROR_MEMORY)
         warn_to(store->warner, "skipping %s", cause.message);
     const bool ok = *added ? profile_merge(into, &run) : cause.code != PROF_ERROR_MEMORY;
     profile_clear(&run);
-    return ok || fail_memory(err);
+    return (ok && !(untranslated && untranslated->failed)) || fail_memory(err);
 }
 
 static bool add_imports(const struct package *package, struct profile *into, prof_error *err)
@@ -85,8 +99,8 @@ static bool sum_origins(struct profile *profile, uint64_t id)
     return !whole.sequence || origin_merge(profile, &whole);
 }
 
-bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
-                     prof_error *err)
+bool collect_own(struct store *store, const struct package *package, struct profile *profile,
+                 struct strv *untranslated, prof_error *err)
 {
     struct run_list list;
     if (!store_lock(store, err))
@@ -97,12 +111,34 @@ bool collect_profile(struct store *store, const struct package *package, struct 
     const struct run_span files = runs_of_package(&list, package->name);
     vec_each (file, &files)
         if (ok && !file->repeated && !origin_find(profile, file->origin.id))
-            ok = add_run(store, package, file, profile, &added, err);
+            ok = add_run(store, package, file, profile, &added, untranslated, err);
     ok = ok && (sum_origins(profile, package->origin) || fail_memory(err)) &&
          add_imports(package, profile, err);
     runs_clear(&list);
     store_unlock(store);
     return ok;
+}
+
+/* A published profile may hold runs from here. Then only the one with more runs is used. */
+static bool add_fetched(const struct package *package, struct profile *into, prof_error *err)
+{
+    struct profile fetched = {0};
+    bool ok = stored_read(package, stored_fetched_path(package).s, &fetched, err);
+    if (ok && profile_overlap(&fetched, into) == OVERLAP_NONE) {
+        ok = profile_merge(into, &fetched) || fail_memory(err);
+    } else if (ok && profile_runs(&fetched) > profile_runs(into)) {
+        profile_clear(into);
+        *into = fetched;
+        return true;
+    }
+    profile_clear(&fetched);
+    return ok;
+}
+
+bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
+                     prof_error *err)
+{
+    return collect_own(store, package, profile, NULL, err) && add_fetched(package, profile, err);
 }
 
 bool collect_named(struct store *store, const char *name, struct package *package,
@@ -163,7 +199,7 @@ static bool take_file(struct fold *fold, struct stored_run *file, prof_error *er
         return cause.code != PROF_ERROR_MEMORY || fail_memory(err);
     }
     if (!held && !file->repeated &&
-        !add_run(fold->store, fold->package, file, &fold->local, &held, err))
+        !add_run(fold->store, fold->package, file, &fold->local, &held, NULL, err))
         return false;
     return !held || vec_add(&fold->held, file) || fail_memory(err);
 }

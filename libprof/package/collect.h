@@ -1,7 +1,8 @@
-/* A package's whole profile: what has been folded, what has been imported, and its run files. */
+/* A package's whole profile: what has been folded, imported or fetched, and its run files. */
 #ifndef PACKAGE_COLLECT_H
 #define PACKAGE_COLLECT_H
 
+#include "bundle/bundle.h"
 #include "store/package.h"
 #include "store/runs.h"
 
@@ -11,6 +12,9 @@
  */
 bool collect_run_data(const struct package *package, const void *data, size_t len,
                       struct profile *profile, prof_error *err);
+/* The same for one in a bundle, with its weight. */
+bool collect_bundled_run(const struct package *package, const struct bundle_run *run,
+                         struct profile *profile, prof_error *err);
 /* The same, for a file in the store. The message names it. */
 bool collect_run(const struct store *store, const struct package *package, const char *path,
                  struct profile *profile, prof_error *err);
@@ -21,7 +25,14 @@ bool collect_run(const struct store *store, const struct package *package, const
  */
 bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
                      prof_error *err);
-/* The same by name; fails with PROF_ERROR_NO_PROFILE for a package that the store does not know. */
+/*
+ * The same without what was fetched. Unless `untranslated` is NULL, the run files of binaries that
+ * were built elsewhere are listed there instead of being warned of.
+ */
+bool collect_own(struct store *store, const struct package *package, struct profile *profile,
+                 struct strv *untranslated, prof_error *err);
+/* collect_profile by name; fails with PROF_ERROR_NO_PROFILE for a package that the store does not
+ * know. */
 bool collect_named(struct store *store, const char *name, struct package *package,
                    struct profile *profile, prof_error *err);
 

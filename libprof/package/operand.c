@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "package/collect.h"
 #include "profile/file.h"
+#include "profile/merge.h"
 #include "runtime/format.h"
 #include "runtime/note.h"
 
@@ -20,6 +21,47 @@ static bool load_run_file(struct store *store, const struct buf *content, struct
     return ok;
 }
 
+static bool add_bundled_runs(const struct store *store, const char *path,
+                             const struct bundle *bundle, struct profile *profile, prof_error *err)
+{
+    struct package package;
+    bool ok = package_load(store, bundle->package, &package, err);
+    vec_each (run, &bundle->runs) {
+        struct profile part = {0};
+        prof_error cause;
+        if (ok && collect_bundled_run(&package, run, &part, &cause))
+            ok = profile_merge(profile, &part) || fail_memory(err);
+        else if (ok)
+            warn_to(store->warner, "%s: skipping %s", path, cause.message);
+        profile_clear(&part);
+    }
+    package_clear(&package);
+    return ok;
+}
+
+static bool load_bundle(const struct store *store, const char *path, const struct buf *content,
+                        struct profile *profile, prof_error *err)
+{
+    struct bundle bundle = {0};
+    const bool ok = bundle_decode(buf_str(content), content->len, &bundle, err) &&
+                    bundle_get_profile(&bundle, profile, err) &&
+                    (!bundle.runs.len || add_bundled_runs(store, path, &bundle, profile, err)) &&
+                    (profile_total(profile) ||
+                     fail_as(err, PROF_ERROR_NO_PROFILE, "it has no counts that can be used here"));
+    bundle_clear(&bundle);
+    return ok || fail_in(err, path);
+}
+
+bool operand_load_bundle(const struct store *store, const char *path, struct profile *profile,
+                         prof_error *err)
+{
+    struct buf content = {0};
+    const bool ok = fs_read(path, BUNDLE_MAX_BYTES, &content, err) &&
+                    load_bundle(store, path, &content, profile, err);
+    buf_free(&content);
+    return ok;
+}
+
 static bool load_file(struct store *store, const char *path, struct operand *operand,
                       prof_error *err)
 {
@@ -30,6 +72,8 @@ static bool load_file(struct store *store, const char *path, struct operand *ope
     bool ok = fs_read(path, PROFILE_MAX_BYTES, &content, err);
     if (ok && str_starts(buf_str(&content), RUN_MAGIC))
         ok = load_run_file(store, &content, &operand->profile, err) || fail_in(err, path);
+    else if (ok && !profile_has_magic(content.data, content.len))
+        ok = load_bundle(store, path, &content, &operand->profile, err);
     else if (ok)
         ok =
             profile_decode(content.data, content.len, &operand->profile, err) || fail_in(err, path);

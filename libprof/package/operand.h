@@ -15,4 +15,11 @@ struct operand {
 bool operand_load(struct store *store, const char *name, struct operand *operand, prof_error *err);
 void operand_clear(struct operand *operand);
 
+/*
+ * Fills an empty profile from a bundle. The store is only asked to translate the bundle's run
+ * files, if it has any. PROF_ERROR_NO_PROFILE: that left no counts.
+ */
+bool operand_load_bundle(const struct store *store, const char *path, struct profile *profile,
+                         prof_error *err);
+
 #endif

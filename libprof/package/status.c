@@ -45,6 +45,7 @@ static bool count_runs(const struct package *package, struct run_span files,
     vec_each (file, &files)
         if (!file->repeated && !origin_find(&local, file->origin.id))
             count_origin(status, &file->origin);
+    status->has_data |= fs_exists(stored_fetched_path(package).s);
     profile_clear(&local);
     stored_imports_clear(&imports);
     return ok;

@@ -16,6 +16,11 @@ struct path stored_local_path(const struct package *package)
     return package_path(package, "profile");
 }
 
+struct path stored_fetched_path(const struct package *package)
+{
+    return package_path(package, "fetched");
+}
+
 bool stored_read(const struct package *package, const char *path, struct profile *profile,
                  prof_error *err)
 {

@@ -1,7 +1,7 @@
 /*
- * The profiles in a package's folder: "profile", with the runs that this store has folded, and one
- * in imports/ for each import. Each is halved, on reading, once for every epoch since it was
- * stored.
+ * The profiles in a package's folder: "profile", with the runs that this store has folded, one in
+ * imports/ for each import, and "fetched", from the repository. Each is halved, on reading, once
+ * for every epoch since it was stored.
  */
 #ifndef PACKAGE_STORED_H
 #define PACKAGE_STORED_H
@@ -10,6 +10,7 @@
 #include "store/package.h"
 
 struct path stored_local_path(const struct package *package);
+struct path stored_fetched_path(const struct package *package);
 
 /* Into an empty profile. A missing file is an empty profile. */
 bool stored_read(const struct package *package, const char *path, struct profile *profile,

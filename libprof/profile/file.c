@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "profile/merge.h"
+#include "profile/plausible.h"
 #include "profile/source_codec.h"
 
 static const char magic[8] = "\x89PROFILE";
@@ -251,6 +252,14 @@ bool profile_decode(const void *data, size_t len, struct profile *into, prof_err
         }
     }
     return add_origins(layout, into, err);
+}
+
+bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
+                    prof_error *err)
+{
+    const bool ok = profile_decode(data, len, head, err) && profile_is_plausible(head, err);
+    *total = profile_total(head);
+    return ok;
 }
 
 bool profile_read(const char *path, struct profile *into, prof_error *err)

@@ -22,6 +22,13 @@ bool profile_has_magic(const void *data, size_t len);
  */
 bool profile_decode(const void *data, size_t len, struct profile *into, prof_error *err);
 bool profile_read(const char *path, struct profile *into, prof_error *err);
+/*
+ * Checks all of a file from elsewhere, without building its tree: damaged, malformed and absurd
+ * data are refused. Gives an empty `head` its origins and its targets' names, and sums its edge
+ * counters.
+ */
+bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
+                    prof_error *err);
 /* The origins and the epoch alone. */
 bool profile_decode_origins(const void *data, size_t len, struct profile *into, prof_error *err);
 

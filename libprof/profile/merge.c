@@ -54,6 +54,14 @@ bool origin_merge(struct profile *into, const struct origin *origin)
     return listed != NULL;
 }
 
+bool origins_merge(struct profile *into, const struct profile *from)
+{
+    vec_each (origin, &from->origins)
+        if (!origin_merge(into, origin))
+            return false;
+    return true;
+}
+
 bool profile_merge(struct profile *into, const struct profile *from)
 {
     vec_each (theirs, &from->targets) {
@@ -64,10 +72,7 @@ bool profile_merge(struct profile *into, const struct profile *from)
             if (!source_merge(target, source))
                 return false;
     }
-    vec_each (origin, &from->origins)
-        if (!origin_merge(into, origin))
-            return false;
-    return true;
+    return origins_merge(into, from);
 }
 
 enum overlap profile_overlap(const struct profile *profile, const struct profile *other)

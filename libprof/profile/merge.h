@@ -11,6 +11,7 @@ bool source_merge(struct target *into, const struct source *from);
 bool shape_add_counts(struct shape *into, const struct shape *from);
 /* Lists an origin, or the later state of one that is listed. */
 bool origin_merge(struct profile *into, const struct origin *origin);
+bool origins_merge(struct profile *into, const struct profile *from);
 
 /* How the runs in one profile stand to those in another. */
 enum overlap {

@@ -226,6 +226,14 @@ uint64_t profile_total(const struct profile *profile)
     return total;
 }
 
+uint64_t profile_runs(const struct profile *profile)
+{
+    uint64_t runs = 0;
+    vec_each (origin, &profile->origins)
+        runs = saturating_add(runs, origin->runs);
+    return runs;
+}
+
 void variant_clear(struct variant *variant)
 {
     free(variant->spelling);

@@ -60,6 +60,8 @@ struct function {
     char *name;   /* "" in a raw profile, whose keys are the compiler's identifiers */
     char *scope;  /* for a static function the base name of the file that defines it, else NULL */
     unsigned flags;
+    uint32_t
+        position;   /* the compiler's checksum of where it is defined, or 0; only exports use it */
     uint64_t ident; /* the compiler's identifier; only build records keep it */
     VEC(struct shape) shapes;
 };
@@ -124,9 +126,13 @@ uint64_t function_total(const struct function *function);
 uint64_t function_max(const struct function *function);
 uint64_t source_total(const struct source *source);
 uint64_t profile_total(const struct profile *profile);
+/* Of all its origins. */
+uint64_t profile_runs(const struct profile *profile);
 
 /* The index of a kind's first counter; with COUNTER_KINDS, the number of counters. */
 size_t shape_offset(const struct shape_key *key, enum counter_kind kind);
+/* The kind of the counter at that index; COUNTER_KINDS past the last. */
+enum counter_kind shape_kind_at(const struct shape_key *key, uint64_t slot);
 int shape_key_order(const struct shape_key *a, const struct shape_key *b);
 bool counter_is_site(enum counter_kind kind);
 /* Whether the kind holds counts, which add up and can be scaled. */

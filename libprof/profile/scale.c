@@ -117,6 +117,8 @@ void shape_scale(struct shape *shape, double factor)
 
 void profile_scale(struct profile *profile, double factor)
 {
+    if (factor == 1)
+        return;
     vec_each (target, &profile->targets) {
         vec_each (source, &target->sources) {
             source->runs = count_scale(source->runs, factor);

@@ -11,6 +11,14 @@ size_t shape_offset(const struct shape_key *key, enum counter_kind kind)
     return offset;
 }
 
+enum counter_kind shape_kind_at(const struct shape_key *key, uint64_t slot)
+{
+    enum counter_kind kind = 0;
+    while (kind < COUNTER_KINDS && slot >= key->sizes[kind])
+        slot -= key->sizes[kind++];
+    return kind;
+}
+
 int shape_key_order(const struct shape_key *a, const struct shape_key *b)
 {
     if (a->checksum != b->checksum)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/rows.h"
 
 enum { RECORD_VERSION = 1, RECORD_LIMIT = 64 << 20, RECENT_BUILDS = 3 };
@@ -137,8 +136,6 @@ bool package_load_from(const char *dir, const char *name, struct package *packag
         return false;
     const struct path path = package_path(package, "record");
     package->exists = fs_exists(path.s);
-    if (!package->exists)
-        package->origin = hash_random();
     return !package->exists || read_record(path.s, package, err);
 }
 

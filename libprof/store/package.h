@@ -31,7 +31,7 @@ struct lost_function {
 struct package {
     char *name, *dir;
     bool exists;     /* has a record on disk */
-    uint64_t origin; /* under which this store exports the package's runs */
+    uint64_t origin; /* under which this store exports the package's runs; 0 until it first does */
     uint32_t epoch;  /* how many times its counts have been halved */
     enum package_phase phase;
     /* These are never NULL. A build without a package manager has no manager and no version. */

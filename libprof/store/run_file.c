@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "profile/trim.h"
 #include "runtime/save.h"
 
 _Static_assert((int)RUN_KINDS == COUNTER_KINDS && (int)RUN_CALL == COUNTER_CALL &&
@@ -119,25 +120,46 @@ static int profile_order(const void *first, const void *second)
                                   : shape_key_order(&a->key, &b->key);
 }
 
-static bool decode_counts(const struct run_header *header, struct run_scan scan, struct target *raw,
+static struct run_scan records_of(const struct run_header *header, size_t len)
+{
+    return (struct run_scan){
+        .at = (const uint8_t *)(header + 1) + le32_get(header->layout_size),
+        .end = (const uint8_t *)header + len,
+        .origin = le64_get(header->origin),
+    };
+}
+
+/* Lists the functions, each with its entries in `merged`. */
+static bool merge_records(const struct run_header *header, size_t len, struct layout *layout,
+                          struct space *merged, prof_error *err)
+{
+    if (!read_layout(header, layout, err))
+        return false;
+    errno = 0;
+    if (!compact_records(records_of(header, len), layout->slots, merged))
+        return errno == ENOMEM ? fail_memory(err) : fail_invalid(err, "a record is malformed");
+    share_out_entries(layout, record_in(merged));
+    return true;
+}
+
+static void layout_clear(struct layout *layout)
+{
+    map_free(&layout->ident_of_entry);
+    vec_free(&layout->functions);
+}
+
+static bool decode_counts(const struct run_header *header, size_t len, struct target *raw,
                           prof_error *err)
 {
     struct layout layout = {0};
     struct space merged = {0};
-    bool ok = read_layout(header, &layout, err);
-    errno = 0;
-    if (ok && !compact_records(scan, layout.slots, &merged))
-        ok = errno == ENOMEM ? fail_memory(err) : fail_invalid(err, "a record is malformed");
-    if (ok) {
-        share_out_entries(&layout, record_in(&merged));
-        /* The target takes them fastest in its own order. */
-        vec_sort(&layout.functions, profile_order);
-    }
+    bool ok = merge_records(header, len, &layout, &merged, err);
+    /* The target takes them fastest in its own order. */
+    vec_sort(&layout.functions, profile_order);
     for (size_t i = 0; ok && i < layout.functions.len; i++)
         ok = add_function(raw, &layout.functions.at[i], &layout, err);
     space_release(&merged);
-    map_free(&layout.ident_of_entry);
-    vec_free(&layout.functions);
+    layout_clear(&layout);
     return ok;
 }
 
@@ -165,12 +187,7 @@ bool run_file_decode(const void *data, size_t len, struct run_summary *summary, 
     const struct run_header *header = data;
     if (!check_header(header, len, err))
         return false;
-    const struct run_scan records = {
-        .at = (const uint8_t *)(header + 1) + le32_get(header->layout_size),
-        .end = (const uint8_t *)data + len,
-        .origin = le64_get(header->origin),
-    };
-    struct run_scan scan = records;
+    struct run_scan scan = records_of(header, len);
     while (run_next_record(&scan))
         continue;
     if (scan.gave_up)
@@ -184,5 +201,52 @@ bool run_file_decode(const void *data, size_t len, struct run_summary *summary, 
     memcpy(summary->family, header->family, sizeof header->family - 1);
     memcpy(summary->name, header->name, sizeof header->name - 1);
     memcpy(summary->package_name, header->package_name, sizeof header->package_name - 1);
-    return !raw || decode_counts(header, records, raw, err);
+    return !raw || decode_counts(header, len, raw, err);
+}
+
+static void add_public_entries(struct layout *layout, struct buf *out)
+{
+    uint8_t bytes[RUN_MAX_ENTRY_SIZE];
+    struct run_writer writer = {.end = bytes + sizeof bytes};
+    vec_each (function, &layout->functions) {
+        for (struct run_entry entry; run_get_entry(&function->entries, layout->slots, &entry);) {
+            if (counter_is_private(
+                    shape_kind_at(&function->key, entry.slot - function->first_slot)))
+                continue;
+            writer.at = bytes;
+            run_put_entry(&writer, entry);
+            buf_add(out, bytes, (size_t)(writer.at - bytes));
+        }
+    }
+}
+
+static void seal_packed(struct run_header *header, size_t len)
+{
+    struct run_record *record = (struct run_record *)records_of(header, len).at;
+    record->size = le32_of((uint32_t)((uint8_t *)header + len - (uint8_t *)(record + 1)));
+    record_seal(record, header->origin);
+    header->merged_size = le32_of((uint32_t)len);
+    header->checksum = le64_of(run_header_checksum(header));
+}
+
+bool run_file_pack(const void *data, size_t len, bool is_public, struct buf *out, prof_error *err)
+{
+    const struct run_header *header = data;
+    struct layout layout = {0};
+    struct space merged = {0};
+    const size_t start = out->len;
+    bool ok = check_header(header, len, err) && merge_records(header, len, &layout, &merged, err);
+    if (ok) {
+        const struct run_record *record = record_in(&merged);
+        buf_add(out, header, sizeof *header + le32_get(header->layout_size));
+        buf_add(out, record, is_public ? sizeof *record : record_size(record));
+        if (is_public)
+            add_public_entries(&layout, out);
+        ok = !out->failed || fail_memory(err);
+    }
+    if (ok)
+        seal_packed((struct run_header *)(out->data + start), out->len - start);
+    space_release(&merged);
+    layout_clear(&layout);
+    return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef STORE_RUN_FILE_H
 #define STORE_RUN_FILE_H
 
+#include "base/buf.h"
 #include "profile/profile.h"
 
 struct run_summary {
@@ -22,5 +23,11 @@ struct run_summary {
  */
 bool run_file_decode(const void *data, size_t len, struct run_summary *summary, struct target *raw,
                      prof_error *err);
+
+/*
+ * Appends an equivalent file of one record, for another machine. With `is_public`, the counters
+ * that can hold a user's data are left out.
+ */
+bool run_file_pack(const void *data, size_t len, bool is_public, struct buf *out, prof_error *err);
 
 #endif

@@ -62,6 +62,17 @@ bool store_create(const struct store *store, prof_error *err)
            fs_make_dirs(path_of("%s/runs", store->dir.s).s, shared ? 01777 : 0700, err);
 }
 
+bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err)
+{
+    *scratch = (struct path){""};
+    if (store_create(store, NULL) && store_is_manageable(store->dir.s))
+        return true;
+    if (!fs_make_temp_dir(NULL, scratch, err))
+        return false;
+    store->dir = path_real(scratch->s);
+    return true;
+}
+
 bool store_lock(struct store *store, prof_error *err)
 {
     if (store->lock_depth++)

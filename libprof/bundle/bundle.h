@@ -1,0 +1,49 @@
+/* A bundle: one package's profile, as a compressed tar archive. See docs/sharing.md. */
+#ifndef BUNDLE_BUNDLE_H
+#define BUNDLE_BUNDLE_H
+
+#include "base/buf.h"
+#include "profile/profile.h"
+
+enum {
+    BUNDLE_MAX_BYTES = 1 << 30, /* packed, and unpacked */
+    BUNDLE_MAX_RUN_FILES = 100000,
+};
+
+/* A run file from a store that has no record of its binary's build. */
+struct bundle_run {
+    struct origin origin;
+    double weight; /* to apply once it has been translated */
+    struct buf data;
+};
+
+/* Zeroed is empty. */
+struct bundle {
+    char *package;
+    struct buf profile;          /* a profile file; see profile/file.h */
+    VEC(struct bundle_run) runs; /* by origin */
+};
+
+/* Fills an empty profile. Run files in the bundle need a store, so they are only warned of. */
+bool bundle_read_profile(const char *path, struct profile *profile, const struct warner *warner,
+                         prof_error *err);
+
+bool bundle_has_magic(const void *data, size_t len);
+/* These fill an empty bundle, which is to be cleared in either case. */
+bool bundle_read(const char *path, struct bundle *bundle, prof_error *err);
+bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_error *err);
+/* Decodes the bundle's profile into an empty one, unless it is damaged or absurd. */
+bool bundle_get_profile(const struct bundle *bundle, struct profile *profile, prof_error *err);
+
+/* Names the bundle and gives it its profile, which first loses what bundles leave out. */
+bool bundle_set_profile(struct bundle *bundle, const char *package, struct profile *profile,
+                        prof_error *err);
+/* Takes over the data of a run file that has been packed; see run_file_pack. */
+bool bundle_add_run(struct bundle *bundle, struct buf *data, double weight, prof_error *err);
+/* Equal bundles give equal bytes. */
+bool bundle_encode(const struct bundle *bundle, struct buf *out, prof_error *err);
+bool bundle_write(const struct bundle *bundle, const char *path, prof_error *err);
+
+void bundle_clear(struct bundle *bundle);
+
+#endif

@@ -1,0 +1,128 @@
+/* Reading bundles. The entries come in the manifest's order, and nothing else may be there. */
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/rows.h"
+#include "bundle/bundle.h"
+#include "bundle/layout.h"
+#include "bundle/unpack.h"
+
+enum { MANIFEST_MAX_BYTES = 16 << 20 };
+
+bool bundle_has_magic(const void *data, size_t len)
+{
+    struct unpacker in;
+    const bool is_bundle = unpack_bundle(&in, data, len, UINT64_MAX, NULL) &&
+                           unpack_next(&in, NULL) && in.name && str_eq(in.name, BUNDLE_MANIFEST);
+    unpack_close(&in);
+    return is_bundle;
+}
+
+static bool read_entry(struct unpacker *in, const char *name, uint64_t limit, struct buf *out,
+                       prof_error *err)
+{
+    if (!unpack_next(in, err))
+        return false;
+    if (!in->name)
+        return fail_invalid(err, "the bundle lacks its entry '%s'", name);
+    if (!in->regular || !str_eq(in->name, name))
+        return fail_invalid(err, "a bundle has the file '%s' where this has the entry '%.200s'",
+                            name, in->name);
+    if (in->size > limit)
+        return fail_invalid(err, "its %s is larger than the limit of %" PRIu64 " bytes", name,
+                            limit);
+    return unpack_data(in, out, err);
+}
+
+static bool read_run(struct unpacker *in, const struct strv *row, struct bundle *bundle,
+                     prof_error *err)
+{
+    const uint64_t id = row_field_hex(row, 1), weight = row_field_u64(row, 2);
+    if (!weight || (bundle->runs.len && id <= bundle->runs.at[bundle->runs.len - 1].origin.id))
+        return fail_invalid(err, "the manifest's list of run files is malformed");
+    struct buf data = {0};
+    const bool ok = read_entry(in, path_of(BUNDLE_RUN, id).s, BUNDLE_MAX_BYTES, &data, err) &&
+                    bundle_add_run(bundle, &data, (double)weight / BUNDLE_WEIGHT_UNIT, err) &&
+                    (bundle->runs.at[bundle->runs.len - 1].origin.id == id ||
+                     fail_invalid(err, "a run file is not the one that the manifest lists"));
+    buf_free(&data);
+    return ok;
+}
+
+/* The last row holds a checksum of the others. */
+static bool check_manifest(const struct buf *manifest, prof_error *err)
+{
+    struct cursor in = cursor_over(manifest->data, manifest->len);
+    struct strv row = {0};
+    bool ok = (row_next(&in, &row) && row_is(&row, BUNDLE_SIGNATURE)) ||
+              fail_invalid(err, "not a bundle");
+    ok = ok && (row_field_u64(&row, 1) == BUNDLE_VERSION ||
+                fail_invalid(err, "bundle format %.20s needs a newer profctl", row_field(&row, 1)));
+    bool whole = false;
+    for (size_t before = manifest->len - cursor_left(&in); ok && !whole && row_next(&in, &row);
+         before = manifest->len - cursor_left(&in)) {
+        whole = !cursor_left(&in) && row_is(&row, "checksum") &&
+                row_field_hex(&row, 1) == hash_bytes(manifest->data, before);
+    }
+    strv_free(&row);
+    if (in.failed)
+        return fail_memory(err);
+    return ok && (whole || fail_invalid(err, "the manifest is damaged"));
+}
+
+static bool follow_manifest(struct unpacker *in, const struct buf *manifest, struct bundle *bundle,
+                            prof_error *err)
+{
+    struct cursor rows = cursor_over(manifest->data, manifest->len);
+    struct strv row = {0};
+    bool ok = read_entry(in, BUNDLE_PROFILE, BUNDLE_MAX_BYTES, &bundle->profile, err);
+    while (ok && row_next(&rows, &row)) {
+        if (row_is(&row, "package") && !bundle->package)
+            ok = (bundle->package = strdup(row_field(&row, 1))) || fail_memory(err);
+        else if (row_is(&row, "run-file"))
+            ok = read_run(in, &row, bundle, err);
+    }
+    strv_free(&row);
+    return ok && (!rows.failed || fail_memory(err)) &&
+           (bundle->package || fail_invalid(err, "the manifest names no package")) &&
+           unpack_next(in, err) &&
+           (!in->name || fail_invalid(err, "the manifest does not list '%.200s'", in->name));
+}
+
+bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_error *err)
+{
+    struct unpacker in;
+    struct buf manifest = {0};
+    const bool ok = unpack_bundle(&in, data, len, BUNDLE_MAX_BYTES, err) &&
+                    read_entry(&in, BUNDLE_MANIFEST, MANIFEST_MAX_BYTES, &manifest, err) &&
+                    check_manifest(&manifest, err) && follow_manifest(&in, &manifest, bundle, err);
+    unpack_close(&in);
+    buf_free(&manifest);
+    return ok;
+}
+
+bool bundle_read(const char *path, struct bundle *bundle, prof_error *err)
+{
+    struct buf content = {0};
+    const bool ok =
+        fs_read(path, BUNDLE_MAX_BYTES, &content, err) &&
+        (bundle_decode(buf_str(&content), content.len, bundle, err) || fail_in(err, path));
+    buf_free(&content);
+    return ok;
+}
+
+bool bundle_read_profile(const char *path, struct profile *profile, const struct warner *warner,
+                         prof_error *err)
+{
+    struct bundle bundle = {0};
+    const bool ok = bundle_read(path, &bundle, err) &&
+                    (bundle_get_profile(&bundle, profile, err) || fail_in(err, path));
+    if (ok && bundle.runs.len)
+        warn_to(warner,
+                "%s: leaving out %zu run files; import the bundle where their programs were "
+                "built, and export it from there",
+                path, bundle.runs.len);
+    bundle_clear(&bundle);
+    return ok;
+}

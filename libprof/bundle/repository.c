@@ -1,0 +1,132 @@
+#include "bundle/repository.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/proc.h"
+
+enum { SIGNATURE_MAX_BYTES = 1 << 20, ULIMIT_BLOCK_BYTES = 512 };
+
+struct visit {
+    struct path base; /* the repository's URL, or its folder */
+    struct path scratch;
+    prof_error *err;
+};
+
+static struct path url_of(const struct visit *visit, const char *file)
+{
+    return path_of("%s/%s", visit->base.s, file);
+}
+
+static struct path copy_of(const struct visit *visit, const char *file)
+{
+    return path_of("%s/%s", visit->scratch.s, file);
+}
+
+/* Older curls go by the size that the server declares, so the kernel enforces the limit too. */
+static bool run_curl(const char *url, const char *output, uint64_t limit, prof_error *err)
+{
+    struct strv argv = {0};
+    strv_add_all(&argv, "sh", "-c", "trap '' XFSZ; ulimit -f \"$0\" 2>&-; exec curl \"$@\"");
+    strv_addf(&argv, "%" PRIu64, limit / ULIMIT_BLOCK_BYTES + 1);
+    strv_add_all(&argv, "--disable", "--silent", "--show-error", "--fail", "--globoff",
+                 "--location", "--max-redirs", "5", "--proto", "=http,https,file", "--proto-redir",
+                 str_starts(url, "https:") ? "=https" : "=http,https", "--connect-timeout", "10",
+                 "--speed-limit", "1000", "--speed-time", "15", "--max-time", "600", "--output",
+                 output, "--url", url, "--max-filesize");
+    strv_addf(&argv, "%" PRIu64, limit + 1);
+    struct buf errors = {0};
+    struct proc_result ended;
+    const struct proc proc = {.argv = argv.at, .errors = &errors, .quiet = true};
+    const bool ok =
+        (!argv.failed || fail_memory(err)) && proc_run(&proc, &ended, err) &&
+        (ended.status == 0 ||
+         fail(err, "%s: %.*s", url, (int)strcspn(buf_str(&errors), "\n"), buf_str(&errors)));
+    buf_free(&errors);
+    strv_free(&argv);
+    return ok;
+}
+
+/* Every check is made on a private copy, which nobody can change afterwards. */
+static bool get(const struct visit *visit, const char *file, uint64_t limit, struct buf *content)
+{
+    const struct path url = url_of(visit, file), copy = copy_of(visit, file);
+    if (!strstr(url.s, "://"))
+        return fs_read(url.s, (size_t)limit, content, visit->err) &&
+               fs_write(copy.s, content, 0, visit->err);
+    return run_curl(url.s, copy.s, limit, visit->err) &&
+           (fs_read(copy.s, (size_t)limit, content, visit->err) || fail_in(visit->err, url.s));
+}
+
+static bool check_signature(const struct visit *visit, const char *keyring)
+{
+    struct path keys = path_absolute(keyring), home = visit->scratch;
+    struct path signature = copy_of(visit, INDEX_SIGNATURE_FILE), data = copy_of(visit, INDEX_FILE);
+    char *const argv[] = {"gpgv", "--homedir", home.s, "--keyring", keys.s,
+                          "--",   signature.s, data.s, NULL};
+    struct buf content = {0};
+    prof_error cause;
+    if (!fs_exists(keys.s))
+        return fail_errno(visit->err, keys.s);
+    const bool ok = (get(visit, INDEX_SIGNATURE_FILE, SIGNATURE_MAX_BYTES, &content) ||
+                     fail_in(visit->err, "the index has no signature")) &&
+                    (proc_output(argv, NULL, &cause) ||
+                     fail_invalid(visit->err, "%s: bad signature for the keyring %s: %s",
+                                  url_of(visit, INDEX_FILE).s, keyring, cause.message));
+    buf_free(&content);
+    return ok;
+}
+
+static bool get_index(const struct visit *visit, const char *keyring, struct index *index)
+{
+    struct buf text = {0};
+    const bool ok = get(visit, INDEX_FILE, INDEX_MAX_BYTES, &text) &&
+                    (!*keyring || check_signature(visit, keyring)) &&
+                    (index_decode(text.data, text.len, index, visit->err) ||
+                     fail_in(visit->err, url_of(visit, INDEX_FILE).s));
+    buf_free(&text);
+    return ok;
+}
+
+static bool get_profile(const struct visit *visit, const struct index_entry *entry,
+                        struct profile *profile)
+{
+    const struct path file = index_file_name(entry->package);
+    const uint64_t limit = entry->size < BUNDLE_MAX_BYTES ? entry->size : BUNDLE_MAX_BYTES;
+    struct buf content = {0};
+    struct bundle bundle = {0};
+    struct digest digest;
+    prof_error *err = visit->err;
+    bool ok =
+        get(visit, file.s, limit, &content) && digest_file(copy_of(visit, file.s).s, &digest, err);
+    if (ok)
+        ok = ((str_eq(digest.hex, entry->digest.hex) ||
+               fail_invalid(err, "damaged: its digest is not the one in the index")) &&
+              bundle_decode(buf_str(&content), content.len, &bundle, err) &&
+              bundle_get_profile(&bundle, profile, err) &&
+              (profile->origins.len || fail_invalid(err, "it holds no profile"))) ||
+             fail_in(err, url_of(visit, file.s).s);
+    bundle_clear(&bundle);
+    buf_free(&content);
+    return ok;
+}
+
+bool repository_get(const char *url, const char *keyring, const char *package,
+                    struct profile *profile, prof_error *err)
+{
+    struct visit visit = {.base = path_of("%s", url), .err = err};
+    if (str_ends(visit.base.s, "/"))
+        visit.base.s[strlen(visit.base.s) - 1] = '\0';
+    if (!fs_make_temp_dir(NULL, &visit.scratch, err))
+        return false;
+    struct index index = {0};
+    bool ok = get_index(&visit, keyring, &index);
+    const struct index_entry *entry = index_find(&index, package);
+    ok = ok &&
+         (entry || fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no bundle of '%s'", url, package)) &&
+         get_profile(&visit, entry, profile);
+    index_clear(&index);
+    fs_remove_tree(visit.scratch.s, NULL);
+    return ok;
+}

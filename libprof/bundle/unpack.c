@@ -1,0 +1,106 @@
+#include "bundle/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+
+/* An entry costs at least this much room, which also bounds their number. */
+enum { HEADER_BYTES = 512, STEP_BYTES = 1 << 18 };
+
+static bool fail_archive(const struct unpacker *in, prof_error *err)
+{
+    const char *cause = archive_error_string(in->archive);
+    if (archive_errno(in->archive) == ENOMEM)
+        return fail_memory(err);
+    return fail_invalid(err, "the archive is truncated or damaged (%s)",
+                        cause ? cause : "it ends too soon");
+}
+
+static bool take_room(struct unpacker *in, uint64_t bytes, prof_error *err)
+{
+    if (bytes > in->room)
+        return fail_invalid(err, "the archive expands past the limit of its size");
+    in->room -= bytes;
+    return true;
+}
+
+static bool begin(struct unpacker *in, uint64_t room, prof_error *err)
+{
+    *in = (struct unpacker){.archive = archive_read_new(), .room = room};
+    if (!in->archive)
+        return fail_memory(err);
+    archive_read_support_format_tar(in->archive);
+    archive_read_support_filter_gzip(in->archive);
+    return true;
+}
+
+/* Compression within compression multiplies what a small file can cost. */
+static bool check_filters(const struct unpacker *in, prof_error *err)
+{
+    return archive_filter_count(in->archive) <= 2 ||
+           fail_invalid(err, "the archive is compressed more than once");
+}
+
+bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
+                   prof_error *err)
+{
+    return begin(in, room, err) &&
+           (archive_read_open_memory(in->archive, data, len) == ARCHIVE_OK ||
+            fail_archive(in, err)) &&
+           check_filters(in, err);
+}
+
+bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err)
+{
+    if (!begin(in, room, err))
+        return false;
+    archive_read_support_format_cpio(in->archive);
+    archive_read_support_format_zip(in->archive);
+    archive_read_support_filter_bzip2(in->archive);
+    archive_read_support_filter_xz(in->archive);
+    archive_read_support_filter_zstd(in->archive);
+    if (archive_read_open_filename(in->archive, path, STEP_BYTES) != ARCHIVE_OK)
+        return fail_invalid(err, "not a bundle, a compiler's profile or a whole archive");
+    return check_filters(in, err);
+}
+
+void unpack_close(struct unpacker *in)
+{
+    archive_read_free(in->archive);
+    in->archive = NULL;
+}
+
+bool unpack_next(struct unpacker *in, prof_error *err)
+{
+    struct archive_entry *entry;
+    const int status = archive_read_next_header(in->archive, &entry);
+    in->name = NULL;
+    if (status == ARCHIVE_EOF)
+        return true;
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+        return fail_archive(in, err);
+    const char *name = archive_entry_pathname(entry);
+    in->name = name ? name : "";
+    in->regular = archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry);
+    in->size = (uint64_t)archive_entry_size(entry);
+    return take_room(in, HEADER_BYTES, err) && take_room(in, in->size, err);
+}
+
+bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
+{
+    /* The stated size may be a lie either way, so memory is taken only as the bytes arrive. */
+    for (uint64_t paid = in->size;;) {
+        const size_t step = paid && paid < STEP_BYTES ? (size_t)paid : paid ? STEP_BYTES : 4096;
+        char *room = buf_reserve(out, step);
+        if (!room)
+            return fail_memory(err);
+        const la_ssize_t got = archive_read_data(in->archive, room, step);
+        if (got <= 0)
+            return got == 0 || fail_archive(in, err);
+        buf_advance(out, (size_t)got);
+        if (paid)
+            paid -= (uint64_t)got;
+        else if (!take_room(in, (uint64_t)got, err))
+            return false;
+    }
+}

@@ -1,0 +1,27 @@
+/* Reading archives that anyone may have made. Nothing here writes where an entry's name says. */
+#ifndef BUNDLE_UNPACK_H
+#define BUNDLE_UNPACK_H
+
+#include "base/buf.h"
+
+struct unpacker {
+    struct archive *archive;
+    uint64_t room; /* how many more bytes the entries may hold */
+    /* The current entry. */
+    const char *name; /* NULL after the last */
+    bool regular;
+    uint64_t size;
+};
+
+/* A bundle's own kind of archive. Close the unpacker after a failure too. */
+bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
+                   prof_error *err);
+/* Any tar, cpio or zip archive. */
+bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err);
+void unpack_close(struct unpacker *in);
+
+bool unpack_next(struct unpacker *in, prof_error *err);
+/* Appends the current entry's bytes. */
+bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err);
+
+#endif

@@ -1,0 +1,100 @@
+/* Writing bundles. No entry has an owner or a time, so that only the contents decide the bytes. */
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/rows.h"
+#include "bundle/bundle.h"
+#include "bundle/layout.h"
+#include "profile/file.h"
+#include "profile/scale.h"
+
+static bool write_manifest(const struct bundle *bundle, struct buf *out, prof_error *err)
+{
+    struct profile head = {0};
+    uint64_t total = 0;
+    const bool ok = profile_survey(bundle->profile.data, bundle->profile.len, &head, &total, err);
+    uint64_t runs = profile_runs(&head);
+    vec_each (run, &bundle->runs)
+        runs = saturating_add(runs, run->origin.runs);
+    row_put_u64(out, BUNDLE_SIGNATURE, BUNDLE_VERSION);
+    row_put_str(out, "package", bundle->package);
+    row_put_u64(out, "runs", runs);
+    row_put_u64(out, "origins", head.origins.len + bundle->runs.len);
+    row_put_u64(out, "counts", total);
+    vec_each (target, &head.targets)
+        row_put_str(out, "target", target->name);
+    vec_each (run, &bundle->runs) {
+        row_begin(out, "run-file");
+        row_hex(out, run->origin.id);
+        row_u64(out, count_scale((uint64_t)BUNDLE_WEIGHT_UNIT, run->weight));
+        row_end(out);
+    }
+    const uint64_t checksum = hash_bytes(buf_str(out), out->len);
+    row_begin(out, "checksum");
+    row_hex(out, checksum);
+    row_end(out);
+    profile_clear(&head);
+    return ok && (!out->failed || fail_memory(err));
+}
+
+static la_ssize_t collect_output(struct archive *archive, void *out, const void *data, size_t len)
+{
+    (void)archive;
+    buf_add(out, data, len);
+    return (la_ssize_t)len;
+}
+
+static bool add_entry(struct archive *archive, const char *name, const struct buf *content)
+{
+    struct archive_entry *entry = archive_entry_new();
+    if (!entry)
+        return false;
+    archive_entry_copy_pathname(entry, name);
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    archive_entry_set_size(entry, (la_int64_t)content->len);
+    const bool ok =
+        archive_write_header(archive, entry) == ARCHIVE_OK &&
+        archive_write_data(archive, content->data, content->len) == (la_ssize_t)content->len;
+    archive_entry_free(entry);
+    return ok;
+}
+
+static bool pack(struct archive *archive, const struct bundle *bundle, const struct buf *manifest,
+                 struct buf *out)
+{
+    bool ok = archive_write_set_format_ustar(archive) == ARCHIVE_OK &&
+              archive_write_add_filter_gzip(archive) == ARCHIVE_OK &&
+              archive_write_set_options(archive, "gzip:!timestamp,gzip:compression-level=9") ==
+                  ARCHIVE_OK &&
+              archive_write_set_bytes_per_block(archive, 0) == ARCHIVE_OK &&
+              archive_write_open(archive, out, NULL, collect_output, NULL) == ARCHIVE_OK &&
+              add_entry(archive, BUNDLE_MANIFEST, manifest) &&
+              add_entry(archive, BUNDLE_PROFILE, &bundle->profile);
+    vec_each (run, &bundle->runs)
+        ok = ok && add_entry(archive, path_of(BUNDLE_RUN, run->origin.id).s, &run->data);
+    return ok && archive_write_close(archive) == ARCHIVE_OK && !out->failed;
+}
+
+bool bundle_encode(const struct bundle *bundle, struct buf *out, prof_error *err)
+{
+    struct buf manifest = {0};
+    struct archive *archive = archive_write_new();
+    const bool ok = write_manifest(bundle, &manifest, err) &&
+                    ((archive && pack(archive, bundle, &manifest, out)) || fail_memory(err)) &&
+                    (archive_filter_bytes(archive, 0) <= BUNDLE_MAX_BYTES ||
+                     fail_invalid(err, "a bundle is limited to %d bytes", BUNDLE_MAX_BYTES));
+    archive_write_free(archive);
+    buf_free(&manifest);
+    return ok;
+}
+
+bool bundle_write(const struct bundle *bundle, const char *path, prof_error *err)
+{
+    struct buf content = {0};
+    const bool ok = (bundle_encode(bundle, &content, err) || fail_in(err, path)) &&
+                    fs_write(path, &content, FS_DURABLE, err);
+    buf_free(&content);
+    return ok;
+}

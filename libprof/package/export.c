@@ -1,0 +1,77 @@
+#include "package/export.h"
+
+#include "base/hash.h"
+#include "package/collect.h"
+#include "profile/trim.h"
+
+/* Drawn no sooner, so that copies of a machine's image each get their own. */
+static bool draw_origin(struct package *package, prof_error *err)
+{
+    if (package->origin)
+        return true;
+    package->origin = hash_random();
+    return package_save(package, err);
+}
+
+static bool list_runs(const struct store *store, const char *name, struct strv *paths,
+                      prof_error *err)
+{
+    struct run_list list;
+    const bool ok = runs_scan(store, &list, err);
+    runs_warn(store, &list);
+    const struct run_span files = runs_of_package(&list, name);
+    vec_each (file, &files)
+        if (!file->repeated)
+            strv_add(paths, file->path);
+    runs_clear(&list);
+    return ok && (!paths->failed || fail_memory(err));
+}
+
+static bool add_run_file(const struct store *store, const char *path, bool is_public,
+                         struct bundle *bundle, prof_error *err)
+{
+    struct buf content = {0}, packed = {0};
+    prof_error cause;
+    const bool added = run_read(store, path, &content, &cause) &&
+                       ((run_file_pack(content.data, content.len, is_public, &packed, &cause) &&
+                         bundle_add_run(bundle, &packed, 1, &cause)) ||
+                        fail_in(&cause, run_full_path(store, path).s));
+    buf_free(&content);
+    buf_free(&packed);
+    if (!added && cause.code == PROF_ERROR_MEMORY)
+        return fail_memory(err);
+    if (!added)
+        warn_to(store->warner, "skipping %s", cause.message);
+    return true;
+}
+
+bool export_bundle(struct store *store, const char *name, bool is_public, struct bundle *bundle,
+                   prof_error *err)
+{
+    struct package package;
+    struct profile profile = {0};
+    struct strv untranslated = {0};
+    if (!store_lock(store, err))
+        return false;
+    bool ok = package_load(store, name, &package, err);
+    if (ok && package.exists && store_is_manageable(store->dir.s))
+        ok = draw_origin(&package, err) &&
+             collect_own(store, &package, &profile, &untranslated, err);
+    else if (ok)
+        ok = list_runs(store, name, &untranslated, err);
+    vec_each (path, &untranslated)
+        ok = ok && add_run_file(store, *path, is_public, bundle, err);
+    store_unlock(store);
+    if (is_public)
+        profile_drop_private(&profile);
+    ok = ok &&
+         (profile.origins.len || bundle->runs.len ||
+          fail_as(err, PROF_ERROR_NO_PROFILE,
+                  "%s has no runs of '%s'; 'profctl status' lists what it has", store->dir.s,
+                  name)) &&
+         bundle_set_profile(bundle, name, &profile, err);
+    strv_free(&untranslated);
+    profile_clear(&profile);
+    package_clear(&package);
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* Taking a package's profile out of the store. */
+#ifndef PACKAGE_EXPORT_H
+#define PACKAGE_EXPORT_H
+
+#include "bundle/bundle.h"
+#include "store/store.h"
+
+/*
+ * Fills an empty bundle with the store's own runs and its imports, but not with what was fetched.
+ * Runs that this store or this user cannot translate go in as run files. With `is_public`, the
+ * counters that can hold a user's data are left out. PROF_ERROR_NO_PROFILE: there are no runs.
+ */
+bool export_bundle(struct store *store, const char *name, bool is_public, struct bundle *bundle,
+                   prof_error *err);
+
+#endif

@@ -1,0 +1,139 @@
+#include "package/import.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "bundle/bundle.h"
+#include "package/collect.h"
+#include "package/import_ledger.h"
+#include "profile/plausible.h"
+#include "profile/scale.h"
+
+struct importer {
+    struct store *store;
+    const struct import_request *request;
+    struct import_result *result;
+    struct import_ledger ledger;
+    prof_error *err;
+};
+
+/* Bad input is noted, and the work goes on; trouble with the store or with memory ends it. */
+static bool reject(struct importer *importer, const prof_error *cause)
+{
+    if (cause->code == PROF_ERROR_MEMORY)
+        return fail_memory(importer->err);
+    strv_add(&importer->result->rejects, cause->message);
+    return true;
+}
+
+static bool reject_in(struct importer *importer, const char *path, prof_error *cause)
+{
+    error_prefix(cause, path);
+    return reject(importer, cause);
+}
+
+static bool use_package(struct importer *importer, const char *name)
+{
+    struct import_ledger *ledger = &importer->ledger;
+    if (ledger->package.name && str_eq(ledger->package.name, name))
+        return true;
+    import_ledger_close(ledger);
+    return import_ledger_open(ledger, importer->store, name, importer->err);
+}
+
+/* The parts of one input share an outcome. */
+static bool note_outcome(struct importer *importer, const char *path, bool is_new, uint64_t runs)
+{
+    struct import_result *result = importer->result;
+    const size_t len = result->outcomes.len;
+    struct import_outcome *outcome = len ? &result->outcomes.at[len - 1] : NULL;
+    if (!outcome || !str_eq(outcome->path, path)) {
+        outcome = vec_push(&result->outcomes);
+        if (!outcome || !(outcome->path = strdup(path)) ||
+            !(outcome->package = strdup(importer->ledger.package.name)))
+            return fail_memory(importer->err);
+    }
+    outcome->is_new |= is_new;
+    outcome->new_runs = saturating_add(outcome->new_runs, runs);
+    return true;
+}
+
+static bool add_profile(struct importer *importer, const char *path, struct profile *profile)
+{
+    prof_error cause;
+    bool is_new;
+    uint64_t runs;
+    profile_scale(profile, importer->request->weight);
+    if (profile_is_plausible(profile, &cause) &&
+        import_ledger_add(&importer->ledger, profile, &is_new, &runs, &cause))
+        return note_outcome(importer, path, is_new, runs);
+    if (cause.code == PROF_ERROR_INVALID)
+        return reject_in(importer, path, &cause);
+    return fail_as(importer->err, cause.code, "%s", cause.message);
+}
+
+static bool add_run_file(struct importer *importer, const char *path, const struct bundle_run *run)
+{
+    struct profile profile = {0};
+    prof_error cause;
+    bool ok;
+    if (collect_bundled_run(&importer->ledger.package, run, &profile, &cause))
+        ok = add_profile(importer, path, &profile);
+    else
+        ok = reject_in(importer, path, &cause);
+    profile_clear(&profile);
+    return ok;
+}
+
+static bool add_bundle(struct importer *importer, const char *path, const struct bundle *bundle)
+{
+    const char *name = importer->request->package ? importer->request->package : bundle->package;
+    struct profile profile = {0};
+    prof_error cause;
+    bool ok;
+    if (package_name_check(name, &cause) && bundle_get_profile(bundle, &profile, &cause)) {
+        ok = use_package(importer, name) &&
+             (!profile.origins.len || add_profile(importer, path, &profile));
+        vec_each (run, &bundle->runs)
+            ok = ok && add_run_file(importer, path, run);
+    } else {
+        ok = reject_in(importer, path, &cause);
+    }
+    profile_clear(&profile);
+    return ok;
+}
+
+static bool import_bundle(struct importer *importer, const char *path)
+{
+    struct bundle bundle = {0};
+    prof_error cause;
+    const bool ok = bundle_read(path, &bundle, &cause) ? add_bundle(importer, path, &bundle)
+                                                       : reject(importer, &cause);
+    bundle_clear(&bundle);
+    return ok;
+}
+
+bool import_files(struct store *store, const struct import_request *request,
+                  struct import_result *result, prof_error *err)
+{
+    *result = (struct import_result){0};
+    struct importer importer = {store, request, result, .err = err};
+    if (!store_create(store, err) || !store_lock(store, err))
+        return false;
+    bool ok = true;
+    for (char *const *path = request->paths; ok && *path; path++)
+        ok = import_bundle(&importer, *path);
+    import_ledger_close(&importer.ledger);
+    store_unlock(store);
+    return ok && (!result->rejects.failed || fail_memory(err));
+}
+
+void import_result_clear(struct import_result *result)
+{
+    vec_each (outcome, &result->outcomes) {
+        free(outcome->path);
+        free(outcome->package);
+    }
+    vec_free(&result->outcomes);
+    strv_free(&result->rejects);
+}

@@ -1,0 +1,26 @@
+/* Which runs a package holds already, and adding others so that each still counts once. */
+#ifndef PACKAGE_IMPORT_LEDGER_H
+#define PACKAGE_IMPORT_LEDGER_H
+
+#include "package/stored.h"
+
+/* Zeroed is closed. The store's lock is held for as long as one is open. */
+struct import_ledger {
+    struct package package;
+    struct profile own; /* the origins of this store and of its run files */
+    import_list imports;
+};
+
+bool import_ledger_open(struct import_ledger *ledger, const struct store *store, const char *name,
+                        prof_error *err);
+void import_ledger_close(struct import_ledger *ledger);
+
+/*
+ * Stores the profile in place of the imports that it covers, and gives the number of runs that are
+ * new. One whose runs are all here changes nothing; one that has only some of another's runs fails
+ * with PROF_ERROR_INVALID. Can be killed at any point, and repeated.
+ */
+bool import_ledger_add(struct import_ledger *ledger, struct profile *profile, bool *is_new,
+                       uint64_t *new_runs, prof_error *err);
+
+#endif
