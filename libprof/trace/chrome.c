@@ -6,6 +6,8 @@
 
 enum { MAX_ARGS = 64 }; /* kept for one event */
 #define NO_TIME INT64_MIN
+#define TOTAL "Total "
+enum { IGNORED = '-' }; /* as a phase */
 
 struct event {
     char phase;
@@ -146,6 +148,18 @@ static inline char read_phase(struct source *in)
     return (char)(text.len == 1 ? text.at[0] : 0);
 }
 
+/* A fifth of Clang's events are totals, which its order of keys lets us drop unread. */
+static inline void read_name(struct reader *reader, struct event *event)
+{
+    if (event->start || event->phase != 'X' ||
+        strncmp(reader->in->at, "\"" TOTAL, strlen("\"" TOTAL)) != 0) {
+        event->name = read_text(reader);
+        return;
+    }
+    event->phase = IGNORED;
+    scan_string(reader->in);
+}
+
 enum member { PID, TID, TS, PH, DUR, NAME, ARGS, ID, CAT };
 
 static inline int take_member_key(struct source *in)
@@ -184,10 +198,13 @@ static inline void read_member(struct reader *reader, struct event *event)
         event->duration = read_time(in);
         break;
     case NAME:
-        event->name = read_text(reader);
+        read_name(reader, event);
         break;
     case ARGS:
-        read_args(reader, event);
+        if (event->phase == IGNORED)
+            scan_skip(in);
+        else
+            read_args(reader, event);
         break;
     case ID:
         event->id = read_id(in);
@@ -202,7 +219,7 @@ static inline struct trace_span *add_span(struct reader *reader, const struct ev
 {
     struct trace *trace = reader->trace;
     if ((event->is_total || !event->start) &&
-        strncmp(trace_text(trace, event->name), "Total ", strlen("Total ")) == 0)
+        strncmp(trace_text(trace, event->name), TOTAL, strlen(TOTAL)) == 0)
         return NULL;
     if (!format_check_times(reader->in, event->start, event->duration))
         return NULL;

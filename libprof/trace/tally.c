@@ -235,8 +235,7 @@ static void tally_headers(struct tally *tally)
 /* The length of the "<<" of "operator<<" and the like at `at`, or 0. */
 static size_t operator_symbol(const char *name, const char *at)
 {
-    static const char *const symbols[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
-                                          "<=",  ">=",  "->",  "<",   ">"};
+    static const char *const symbols[] = {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">"};
     const size_t word = strlen("operator");
     if ((size_t)(at - name) < word || memcmp(at - word, "operator", word) != 0)
         return 0;
@@ -249,24 +248,32 @@ static size_t operator_symbol(const char *name, const char *at)
     return 0;
 }
 
+/* The end of the list of arguments that opens at `at`. */
+static const char *skip_arguments(const char *name, const char *at)
+{
+    for (size_t depth = 0; *(at += strcspn(at, "<>"));) {
+        const size_t symbol = operator_symbol(name, at);
+        if (symbol || (*at == '>' && at[-1] == '-'))
+            at += symbol ? symbol : 1;
+        else if (*at++ == '<')
+            depth++;
+        else if (--depth == 0)
+            break;
+    }
+    return at;
+}
+
 void template_family(const char *name, struct buf *out)
 {
-    size_t depth = 0;
     for (const char *at = name; *at;) {
-        size_t len = strcspn(at, "<>-");
+        size_t len = strcspn(at, "<");
         if (!len)
             len = operator_symbol(name, at);
-        if (!len && *at == '<') {
-            buf_add_str(out, depth++ ? "" : "<$>");
-            at++;
-        } else if (!len && *at == '>' && depth) {
-            depth--;
-            at++;
-        } else {
-            len = len ? len : 1 + (size_t)str_starts(at, "->");
-            buf_add(out, at, depth ? 0 : len);
-            at += len;
-        }
+        if (len)
+            buf_add(out, at, len);
+        else
+            buf_add_str(out, "<$>");
+        at = len ? at + len : skip_arguments(name, at);
     }
 }
 
