@@ -197,9 +197,14 @@ fake_gcc() {
     [ -s main.o ]
 }
 
+use_ccache() {
+    export CCACHE_DIR=$BATS_TEST_TMPDIR/ccache
+    PATH=/usr/lib/ccache:$PATH
+}
+
 @test "trace record looks inside the compiler even when ccache has the object" {
     need ccache
-    export CCACHE_DIR=$BATS_TEST_TMPDIR/ccache PATH=/usr/lib/ccache:$PATH
+    use_ccache
     gcc -c main.c
     record gcc -c main.c
     equal "$(count ExecuteCompiler)" 1
@@ -209,7 +214,7 @@ fake_gcc() {
     need ccache
     profctl instrument -- gcc -c main.c
     equal "$(count ExecuteCompiler)" 1
-    export CCACHE_DIR=$BATS_TEST_TMPDIR/ccache PATH=/usr/lib/ccache:$PATH
+    use_ccache
     profctl instrument -- gcc -c main.c
     profctl instrument -- gcc -c main.c
     equal "$(spans 'map(.name) | join(" ")')" Compile
