@@ -1,5 +1,6 @@
 #include "package/show.h"
 #include "cli.h"
+#include "package/lifecycle.h"
 #include "package/operand.h"
 #include "package/report.h"
 
@@ -8,14 +9,6 @@ struct choices {
     const char *html;
     uint64_t top;
 };
-
-static bool read_commands(const struct operand *operand, const char *name, struct build_log *log,
-                          prof_error *err)
-{
-    const struct package_build *last = package_last_build(&operand->package);
-    return (last || fail(err, "no build of %s has been recorded in this store", name)) &&
-           log_read(package_log_path(&operand->package, last->number).s, log, err);
-}
 
 static bool print_json(const struct show *show, const struct build_log *log, prof_error *err)
 {
@@ -37,7 +30,7 @@ static bool print(const struct operand *operand, const char *name, const struct 
     const struct show show = {name, &operand->profile,
                               operand->package.exists ? &operand->package : NULL};
     struct build_log log = {0};
-    bool ok = (!choices->commands || read_commands(operand, name, &log, err)) &&
+    bool ok = (!choices->commands || package_read_last_log(&operand->package, &log, err)) &&
               (!choices->html || show_html(&show, choices->html, err));
     if (ok && cli_common.json) {
         ok = print_json(&show, choices->commands ? &log : NULL, err);

@@ -1,5 +1,6 @@
 #include "cli.h"
 #include "package/report.h"
+#include "report/escape.h"
 
 /* One package's damaged record does not hide the others. */
 static int report_package(const struct store *store, const struct run_list *list, const char *name,
@@ -16,16 +17,16 @@ static int report_package(const struct store *store, const struct run_list *list
     if (ok && cli_common.json)
         report_status_json(json, &package, &status);
     else if (ok)
-        report_status(stdout, store, &package, &status);
+        report_status(json->out, store, &package, &status);
     status_clear(&status);
     package_clear(&package);
     return ok ? CLI_OK : cli_fail(&err);
 }
 
 static int report_all(const struct store *store, const struct run_list *list,
-                      const struct strv *names)
+                      const struct strv *names, FILE *out)
 {
-    struct json json = {.out = stdout};
+    struct json json = {.out = out};
     int status = CLI_OK;
     if (cli_common.json) {
         json_object(&json, NULL);
@@ -46,22 +47,45 @@ static int report_all(const struct store *store, const struct run_list *list,
     return status;
 }
 
+static int print_names(const struct strv *names, FILE *out)
+{
+    vec_each (name, names) {
+        escape_terminal(out, *name);
+        fputc('\n', out);
+    }
+    return CLI_OK;
+}
+
 static int run(const struct cli_command *self, char **argv)
 {
-    const size_t operands = cli_parse(self, NULL, argv);
+    bool names_only = false;
+    const struct cli_option options[] = {
+        {"names", 0, NULL, "Only list the packages' names", .flag = &names_only},
+        {0},
+    };
+    const size_t operands = cli_parse(self, options, argv);
     struct store *store = cli_store();
     struct run_list list;
     struct strv names = {0};
+    struct buf text = {0};
     prof_error err;
     if (!store_lock(store, &err))
         return cli_fail(&err);
-    const bool ok =
-        runs_scan(store, &list, &err) && (operands || status_names(store, &list, &names, &err));
-    /* A pager must not hold up builds. */
-    store_unlock(store);
+    /* The report is held back until the lock is released, so that a pager holds up no build. */
+    FILE *out = open_memstream(&text.data, &text.len);
+    const bool ok = runs_scan(store, &list, &err) && (out || fail_memory(&err)) &&
+                    (operands || status_names(store, &list, &names, &err));
     runs_warn(store, &list);
     strv_extend(&names, argv);
-    const int status = ok ? report_all(store, &list, &names) : cli_fail(&err);
+    int status = !ok          ? cli_fail(&err)
+                 : names_only ? print_names(&names, out)
+                              : report_all(store, &list, &names, out);
+    store_unlock(store);
+    if (out && fclose(out) == 0)
+        fwrite(text.data, 1, text.len, stdout);
+    else
+        status = CLI_FAILED;
+    buf_free(&text);
     strv_free(&names);
     runs_clear(&list);
     return status;

@@ -7,22 +7,28 @@
 #include "profile/scale.h"
 #include "wrapper/compiler.h"
 
+bool collect_raw(const void *data, size_t len, struct run_summary *summary, struct profile *raw,
+                 prof_error *err)
+{
+    struct target *target = target_put(raw, "");
+    return (target || fail_memory(err)) && run_file_decode(data, len, summary, target, err) &&
+           profile_is_plausible(raw, err) &&
+           (family_of_runtime(summary->family) ||
+            fail_invalid(err, "written for an unknown compiler")) &&
+           (summary->origin.id != summary->origin.binary ||
+            fail_invalid(err, "its origin is forged"));
+}
+
 bool collect_run_data(const struct package *package, const void *data, size_t len,
                       struct profile *profile, prof_error *err)
 {
     struct profile raw = {0};
-    struct target *target = target_put(&raw, "");
     struct run_summary summary;
-    bool ok = (target || fail_memory(err)) && run_file_decode(data, len, &summary, target, err) &&
-              profile_is_plausible(&raw, err);
+    bool ok = collect_raw(data, len, &summary, &raw, err);
     if (ok) {
-        const struct family *family = family_of_runtime(summary.family);
         const struct run_context context = {package->dir, summary.origin.binary,
                                             summary.origin.runs, summary.sum_max};
-        ok = (family || fail_invalid(err, "written for an unknown compiler")) &&
-             (summary.origin.id != summary.origin.binary ||
-              fail_invalid(err, "its origin is forged")) &&
-             family->resolve(&context, target, profile, err) &&
+        ok = family_of_runtime(summary.family)->resolve(&context, raw.targets.at, profile, err) &&
              profile_is_plausible(profile, err) &&
              (origin_merge(profile, &summary.origin) || fail_memory(err));
     }

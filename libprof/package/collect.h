@@ -6,6 +6,9 @@
 #include "store/package.h"
 #include "store/runs.h"
 
+/* Decodes and checks a run file's bytes; the empty `raw` gets one target. */
+bool collect_raw(const void *data, size_t len, struct run_summary *summary, struct profile *raw,
+                 prof_error *err);
 /*
  * Translates one run file's bytes into an empty profile, with its origin. Fails with
  * PROF_ERROR_NOT_FOUND if the package has no record of the binary's build.

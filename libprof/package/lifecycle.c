@@ -37,6 +37,14 @@ bool package_read_log(const struct package *package, enum package_phase phase, s
     return true;
 }
 
+bool package_read_last_log(const struct package *package, struct build_log *log, prof_error *err)
+{
+    const struct package_build *last = package_last_build(package);
+    return last ? log_read(package_log_path(package, last->number).s, log, err)
+                : fail_as(err, PROF_ERROR_NOT_FOUND, "this store has recorded no build of %s",
+                          package->name ? package->name : "that file");
+}
+
 static bool knows_compile(const struct profile *profile, const struct logged_call *call)
 {
     const struct target *target = target_find(profile, call->target);

@@ -24,6 +24,9 @@ bool snapshot_write(const struct session *session, const struct profile *profile
 bool package_read_log(const struct package *package, enum package_phase phase, size_t skip,
                       struct build_log *log, prof_error *err);
 
+/* That of the newest build of all; fails if there is none. */
+bool package_read_last_log(const struct package *package, struct build_log *log, prof_error *err);
+
 /*
  * After an instrumented build, with the package's new binaries listed and under the store's lock:
  * folds the runs of all earlier binaries, halves the old counts for a new version, and saves.

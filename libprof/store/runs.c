@@ -95,6 +95,8 @@ static bool scan_file(struct scanner *scanner, int folder, const char *path)
     list->hidden += hidden;
     if (!hidden && cause.code != PROF_ERROR_NOT_FOUND)
         strv_addf(&list->rejects, "%s: %s", run_full_path(scanner->store, path).s, cause.message);
+    if (cause.code == PROF_ERROR_INVALID)
+        strv_add(&list->reject_paths, path);
     return cause.code != PROF_ERROR_MEMORY || fail_memory(scanner->err);
 }
 
@@ -195,6 +197,7 @@ void runs_clear(struct run_list *list)
     }
     vec_free(&list->files);
     strv_free(&list->rejects);
+    strv_free(&list->reject_paths);
     strv_free(&list->leftovers);
 }
 

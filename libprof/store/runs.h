@@ -24,6 +24,7 @@ struct stored_run {
 struct run_list {
     VEC(struct stored_run) files; /* by package */
     struct strv rejects;          /* "PATH: CAUSE" for each file that is not a run file */
+    struct strv reject_paths;     /* those files, relative to runs/ */
     struct strv leftovers;        /* the temporary files of writers that were killed long ago */
     size_t hidden;                /* folders and files that this user may not read */
     size_t ignored;               /* folders of users whose runs do not count */

@@ -119,3 +119,9 @@ bool compiler_identify(const char *path, const struct strv *abi, const char *mem
     buf_free(&answer);
     return ok;
 }
+
+bool compiler_is_supported(const struct compiler *compiler, prof_error *err)
+{
+    return compiler->family ? compiler->family->supports(compiler, err)
+                            : fail(err, "%s is not GCC or Clang for Linux", compiler->path.s);
+}

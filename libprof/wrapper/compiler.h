@@ -13,4 +13,7 @@ const struct family *family_blamed_in(const char *link_errors);
 bool compiler_identify(const char *path, const struct strv *abi, const char *memo_dir,
                        struct compiler *compiler, prof_error *err);
 
+/* Fails, with the reason, for a compiler whose profiles we cannot handle. */
+bool compiler_is_supported(const struct compiler *compiler, prof_error *err);
+
 #endif

@@ -93,17 +93,14 @@ static void write_log(struct wrap *wrap)
 static void run_in_mode(struct wrap *wrap)
 {
     const struct session *session = wrap->session;
-    const struct compiler *compiler = &wrap->compiler;
     const bool profiles = session->mode == MODE_INSTRUMENT || session->mode == MODE_OPTIMIZE;
     prof_error why;
-    const bool known =
-        compiler_identify(wrap->command->program.s, &wrap->call.abi, session->dir.s,
-                          &wrap->compiler, &why) &&
-        (compiler->family || fail(&why, "%s is not GCC or Clang for Linux", compiler->path.s));
+    const bool known = compiler_identify(wrap->command->program.s, &wrap->call.abi, session->dir.s,
+                                         &wrap->compiler, &why);
     struct path scratch;
     if (!profiles) {
         attempt(wrap, 0);
-    } else if (!known || !compiler->family->supports(compiler, &why) ||
+    } else if (!known || !compiler_is_supported(&wrap->compiler, &why) ||
                !fs_make_temp_dir(session->dir.s, &scratch, &why)) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         attempt(wrap, 0);

@@ -1,0 +1,17 @@
+/* Checking that this machine is set up for profctl, and naming the fix where it is not. */
+#ifndef DOCTOR_CHECKUP_H
+#define DOCTOR_CHECKUP_H
+
+#include "store/store.h"
+
+struct finding {
+    const char *subject;
+    const char *detail;
+    const char *fix; /* NULL if all is well */
+    bool blocks;     /* nothing can be optimised until it is fixed */
+};
+
+void checkup(struct store *store, void (*report)(void *context, const struct finding *finding),
+             void *context);
+
+#endif

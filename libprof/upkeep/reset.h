@@ -1,0 +1,9 @@
+/* Forgetting a package: its runs, its profile, its records and its traces. */
+#ifndef UPKEEP_RESET_H
+#define UPKEEP_RESET_H
+
+#include "store/store.h"
+
+bool reset_package(struct store *store, const char *name, prof_error *err);
+
+#endif

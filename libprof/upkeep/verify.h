@@ -1,0 +1,16 @@
+/* Reading everything in a store, and changing nothing. */
+#ifndef UPKEEP_VERIFY_H
+#define UPKEEP_VERIFY_H
+
+#include "store/store.h"
+
+struct verdict {
+    size_t packages, run_files;
+    uint64_t torn;        /* records that killed writers left unfinished, which is no damage */
+    struct strv problems; /* each names a file and what is wrong with it */
+};
+
+/* Fails only if the store could not be gone through. */
+bool verify_store(struct store *store, struct verdict *verdict, prof_error *err);
+
+#endif
