@@ -1,0 +1,5 @@
+profctl-formats(5)
+
+# NAME
+
+profctl-formats - files that profctl stores

@@ -1,0 +1,5 @@
+profctl(1)
+
+# NAME
+
+profctl - profile-guided build orchestration

@@ -1,0 +1,5 @@
+profctl.conf(5)
+
+# NAME
+
+profctl.conf - settings of profctl
