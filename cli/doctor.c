@@ -1,5 +1,7 @@
+#include "base/vec.h"
 #include "cli.h"
 #include "doctor/checkup.h"
+#include "doctor/inspect.h"
 #include "report/escape.h"
 #include "report/json.h"
 
@@ -46,16 +48,63 @@ static int check_setup(void)
     return tally.blocked ? CLI_FAILED : CLI_OK;
 }
 
+static void print_inspection(const char *path, const struct strv *found)
+{
+    escape_terminal(stdout, path);
+    puts(found->len ? ": holds instrumented code" : ": no instrumented code");
+    vec_each (name, found) {
+        if (str_eq(*name, path))
+            continue;
+        fputs("  ", stdout);
+        escape_terminal(stdout, *name);
+        putchar('\n');
+    }
+}
+
+static bool is_fit_to_ship(const char *path, struct json *json)
+{
+    struct strv found = {0};
+    prof_error err;
+    const bool read = inspect_file(path, &found, &err), fit = read && !found.len;
+    if (!read) {
+        cli_fail(&err);
+    } else if (cli_common.json) {
+        json_object(json, NULL);
+        json_str(json, "path", path);
+        json_strs(json, "instrumented", found.at);
+        json_end_object(json);
+    } else {
+        print_inspection(path, &found);
+    }
+    strv_free(&found);
+    return fit;
+}
+
+static int check_files(char *const *paths)
+{
+    struct json json = {.out = stdout};
+    bool fit = true;
+    if (cli_common.json) {
+        json_object(&json, NULL);
+        json_array(&json, "files");
+    }
+    for (; *paths; paths++)
+        fit &= is_fit_to_ship(*paths, &json);
+    if (cli_common.json) {
+        json_end_array(&json);
+        json_end_object(&json);
+    }
+    return fit ? CLI_OK : CLI_FAILED;
+}
+
 static int run(const struct cli_command *self, char **argv)
 {
-    if (cli_parse(self, NULL, argv))
-        return cli_usage_error(self, "unexpected argument '%s'", argv[0]);
-    return check_setup();
+    return cli_parse(self, NULL, argv) ? check_files(argv) : check_setup();
 }
 
 const struct cli_command cmd_doctor = {
     .name = "doctor",
-    .usage = "",
-    .summary = "Check the set-up, and name each fix",
+    .usage = "[FILE...]",
+    .summary = "Check the set-up and name each fix, or look for instrumented code",
     .run = run,
 };
