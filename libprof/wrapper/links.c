@@ -187,6 +187,16 @@ struct path links_program(const struct strv *env, const char *program)
     return path_of("%s", program);
 }
 
+/* What a packaging tool needs in order to build a second time, and to let the wrapper through. */
+static void add_tool_options(const char *program, struct strv *command)
+{
+    if (str_eq(path_base(program), "makepkg"))
+        strv_add(command, "--force");
+    else if (str_eq(path_base(program), "debuild"))
+        strv_add_all(command, "--preserve-envvar=PATH", "--preserve-envvar=PROFCTL_*",
+                     "--preserve-envvar=CCACHE_DISABLE");
+}
+
 bool links_command(const struct session *session, char *const *argv, struct strv *redirected,
                    prof_error *err)
 {
@@ -200,6 +210,8 @@ bool links_command(const struct session *session, char *const *argv, struct strv
             ok = add_redirected(session, *arg, (int)(value - *arg), value, redirected, err);
         else
             strv_add(redirected, *arg);
+        if (arg == argv)
+            add_tool_options(*arg, redirected);
     }
     return ok && (!redirected->failed || fail_memory(err));
 }
