@@ -30,6 +30,7 @@ struct cli_command {
     const char *summary;
     /* Options end at the first operand, as suits a command that runs another. */
     bool runs_command;
+    bool for_scripts; /* left out of the list of all commands */
     /* argv holds the words after the command's name, and ends in NULL. */
     int (*run)(const struct cli_command *self, char **argv);
 };

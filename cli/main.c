@@ -30,7 +30,7 @@ static void list_commands(FILE *out, const char *group)
 {
     fputs("Usage: profctl [--store DIR] [--json] COMMAND [ARGUMENT...]\n\nCommands:\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (!group || subcommand_of(commands[i], group))
+        if (group ? subcommand_of(commands[i], group) != NULL : !commands[i]->for_scripts)
             fprintf(out, "  %-15s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'profctl COMMAND --help' lists a command's options; see also profctl(1).\n", out);
 }

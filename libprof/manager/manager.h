@@ -10,6 +10,7 @@ struct replay {
     const struct package *package; /* its recipe says how */
     char *const *env;              /* NAME=VALUE for the hook: the mode, the store and the like */
     const struct warner *warner;
+    char *const *options; /* further ones for the manager's own command, or NULL */
 };
 
 struct manager {
@@ -19,7 +20,8 @@ struct manager {
     /* Lists the files that hook it. `root` is what --root gave, made absolute, or NULL. */
     bool (*list_dropins)(const struct store *store, const char *root, struct dropins *files,
                          prof_error *err);
-    /* Fails, with the reason, unless the build passes. The build's output goes to standard error.
+    /* Fails, with the reason, unless the build passes; with PROF_ERROR_NOT_FOUND if a plain one
+     * could not either. The build's output goes to standard error.
      */
     bool (*replay)(const struct replay *replay, prof_error *err);
 };
@@ -29,6 +31,8 @@ const struct manager *manager_named(const char *name);
 /* Separated by commas, for messages. */
 struct path manager_names(void);
 
+/* The value of a KEY=VALUE entry, if it has this key; else NULL. */
+const char *recipe_entry_value(const char *entry, const char *key);
 /* The value of the first KEY=VALUE in a recipe, or NULL. */
 const char *recipe_value(const struct strv *recipe, const char *key);
 

@@ -1,5 +1,8 @@
 #include "package/lifecycle.h"
 
+#include <string.h>
+#include <unistd.h>
+
 #include "base/fs.h"
 #include "base/hash.h"
 #include "build/records.h"
@@ -20,6 +23,24 @@ struct session session_for(const struct store *store, const char *package, enum 
         .save_on_signal = settings.save_on_signal,
         .trace_level = settings.trace_level,
     };
+}
+
+enum package_phase phase_of_mode(enum build_mode mode)
+{
+    return mode == MODE_INSTRUMENT ? PHASE_INSTRUMENTED
+           : mode == MODE_OPTIMIZE ? PHASE_OPTIMIZED
+                                   : PHASE_PLAIN;
+}
+
+struct path session_choose_cache(const struct store *store, const struct session *session)
+{
+    const struct path choices[] = {path_in_home("XDG_CACHE_HOME", ".cache", "profctl"),
+                                   path_of("%s/cache", store->dir.s)};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (*choices[i].s && !strpbrk(choices[i].s, ": ") &&
+            fs_make_dirs(choices[i].s, 0755, NULL) && access(choices[i].s, W_OK) == 0)
+            return choices[i];
+    return session->dir;
 }
 
 bool session_start(const struct session *session, prof_error *err)

@@ -10,6 +10,9 @@
 /* A session with the package's settings; the caller gives it its folders and its log. */
 struct session session_for(const struct store *store, const char *package, enum build_mode mode,
                            const char *root);
+enum package_phase phase_of_mode(enum build_mode mode);
+/* The user's cache, else the store's, else the session's own folder, which does not last. */
+struct path session_choose_cache(const struct store *store, const struct session *session);
 /* Creates the session's folders and file, and begins a period of its log. */
 bool session_start(const struct session *session, prof_error *err);
 

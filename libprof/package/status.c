@@ -21,9 +21,23 @@ static void count_origin(struct package_status *status, const struct origin *ori
 {
     status->has_data |= origin->sequence > 0;
     status->runs = saturating_add(status->runs, origin->runs);
-    vec_each (binary, &status->binaries)
-        if (binary->id == origin->binary)
+    bool listed = false;
+    vec_each (binary, &status->binaries) {
+        if (binary->id == origin->binary) {
             binary->runs = saturating_add(binary->runs, origin->runs);
+            listed = true;
+        }
+    }
+    status->unlisted_runs = saturating_add(status->unlisted_runs, listed ? 0 : origin->runs);
+}
+
+/* A static library may run under the ID of the binary that it was linked into. */
+static void credit_static_libraries(const struct package *package, struct package_status *status)
+{
+    vec_each (binary, &status->binaries)
+        if (str_ends(binary->path, ".a") && status->unlisted_runs > package->unlisted_runs)
+            binary->runs =
+                saturating_add(binary->runs, status->unlisted_runs - package->unlisted_runs);
 }
 
 static bool count_runs(const struct package *package, struct run_span files,
@@ -98,6 +112,7 @@ bool status_of(const struct store *store, const struct package *package, struct 
         return fail_memory(err);
     if (!count_runs(package, files, status, err))
         return false;
+    credit_static_libraries(package, status);
     const struct settings settings = config_settings(store->config, package->name);
     const uint64_t now = (uint64_t)time(NULL);
     switch (package->phase) {

@@ -26,7 +26,8 @@ struct binary_status {
 struct package_status {
     enum package_state state;
     VEC(struct binary_status) binaries;
-    uint64_t runs; /* of all binaries, past and present, and imported ones */
+    uint64_t runs;          /* of all binaries, past and present, and imported ones */
+    uint64_t unlisted_runs; /* those of them that no listed binary made */
     bool has_data;
     size_t waiting; /* binaries that keep it from being ready */
     uint64_t days;  /* since it was instrumented */

@@ -32,25 +32,6 @@ struct path tree_package_name(const struct tree_request *request)
     return path_of("%s", path_base(path_real(request->root ? request->root : ".").s));
 }
 
-static enum package_phase phase_of(enum build_mode mode)
-{
-    return mode == MODE_INSTRUMENT ? PHASE_INSTRUMENTED
-           : mode == MODE_OPTIMIZE ? PHASE_OPTIMIZED
-                                   : PHASE_PLAIN;
-}
-
-/* The first of these that can be written to; the last lasts only as long as the build. */
-static struct path choose_cache_dir(const struct tree *tree)
-{
-    const struct path choices[] = {path_in_home("XDG_CACHE_HOME", ".cache", "profctl"),
-                                   path_of("%s/cache", tree->store->dir.s)};
-    for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (*choices[i].s && !strpbrk(choices[i].s, ": ") &&
-            fs_make_dirs(choices[i].s, 0755, NULL) && access(choices[i].s, W_OK) == 0)
-            return choices[i];
-    return tree->session.dir;
-}
-
 static bool require_profile(struct tree *tree, const struct profile *profile)
 {
     const struct package *package = tree->package;
@@ -105,7 +86,7 @@ static bool continues(const struct tree *tree, const struct build_log *log)
     const struct package *package = tree->package;
     const enum build_mode mode = tree->session.mode;
     const struct package_build *last = package_last_build(package);
-    if (!last || last->phase != phase_of(mode) || !str_eq(last->root, tree->session.root.s) ||
+    if (!last || last->phase != phase_of_mode(mode) || !str_eq(last->root, tree->session.root.s) ||
         tree->request->clean || mode == MODE_PLAIN)
         return false;
     if (mode == MODE_OPTIMIZE && (package->snapshot != tree->snapshot ||
@@ -148,9 +129,9 @@ static bool enter_build(struct tree *tree)
     tree->earlier_calls = tree->result->continued ? log.calls.len : 0;
     log_clear(&log);
     if (ok && !tree->result->continued)
-        ok =
-            remove_earlier_outputs(tree) && package_add_build(package, phase_of(tree->session.mode),
-                                                              tree->session.root.s, tree->err);
+        ok = remove_earlier_outputs(tree) &&
+             package_add_build(package, phase_of_mode(tree->session.mode), tree->session.root.s,
+                               tree->err);
     if (!ok)
         return false;
     tree->session.log = package_log_path(package, package_last_build(package)->number);
@@ -288,7 +269,7 @@ bool tree_build(struct store *store, const struct tree_request *request, struct 
         return false;
     bool ok = fs_make_temp_dir(NULL, &tree.session.dir, err);
     if (ok) {
-        tree.session.cache_dir = choose_cache_dir(&tree);
+        tree.session.cache_dir = session_choose_cache(store, &tree.session);
         ok = prepare(&tree) && run_clean(&tree) && session_start(&tree.session, err) &&
              run_command(&tree) && conclude(&tree);
         fs_remove_tree(tree.session.dir.s, NULL);

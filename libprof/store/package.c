@@ -92,6 +92,7 @@ static bool read_row(const struct strv *row, struct package *package)
         package->stage = row_field_hex(row, 1);
         package->compiler = row_field_hex(row, 2);
         package->barred = row_field_u64(row, 3);
+        package->unlisted_runs = row_field_u64(row, 4);
     } else if (row_is(row, "recipe")) {
         strv_add(&package->recipe, row_field(row, 1));
         return !package->recipe.failed;
@@ -172,6 +173,7 @@ static void write_recipe(const struct package *package, struct buf *out)
     row_hex(out, package->stage);
     row_hex(out, package->compiler);
     row_u64(out, package->barred);
+    row_u64(out, package->unlisted_runs);
     row_end(out);
     out->failed |= package->recipe.failed;
     vec_each (entry, &package->recipe)

@@ -47,7 +47,8 @@ struct package {
     struct strv recipe; /* KEY=VALUE: what the manager needs to repeat the last build */
     uint64_t stage;     /* names that build, wherever its binary package goes */
     uint64_t compiler;  /* hash of the default compiler's target when it was last instrumented */
-    bool barred;        /* skipped until it is reset, since it builds only without profctl */
+    uint64_t unlisted_runs; /* of binaries that are not listed, at that time */
+    bool barred;            /* skipped until it is reset, since it builds only without profctl */
 };
 
 /* A package without a record loads as a new one. Clear it after a failure too. */

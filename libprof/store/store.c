@@ -73,6 +73,16 @@ bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err
     return true;
 }
 
+void store_remove_if_empty(const struct store *store)
+{
+    struct strv files = {0};
+    if (fs_list_files(store->dir.s, &files, NULL) && !files.len &&
+        rmdir(path_of("%s/runs", store->dir.s).s) == 0 &&
+        rmdir(path_of("%s/packages", store->dir.s).s) == 0)
+        rmdir(store->dir.s);
+    strv_free(&files);
+}
+
 bool store_lock(struct store *store, prof_error *err)
 {
     if (store->lock_depth++)

@@ -24,6 +24,8 @@ bool store_create(const struct store *store, prof_error *err);
  * temporary folder, which `scratch` names and the caller removes. Otherwise `scratch` is "".
  */
 bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err);
+/* Undoes that, unless it holds something. */
+void store_remove_if_empty(const struct store *store);
 /* Whether this user can write to packages/, or create it. */
 bool store_is_manageable(const char *dir);
 

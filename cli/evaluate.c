@@ -1,0 +1,136 @@
+#include "evaluate.h"
+
+#include <math.h>
+
+#include "base/proc.h"
+#include "manager/evaluate.h"
+#include "manager/manager.h"
+#include "report/table.h"
+
+static double matched_of(const struct evaluation *item)
+{
+    return item->verdict == VERDICT_OPTIMIZED ? item->package.matched : NAN;
+}
+
+static void list_artifacts(const struct evaluation *item, struct strv *paths)
+{
+    vec_each (entry, &item->package.recipe)
+        if (recipe_entry_value(*entry, "artifact") &&
+            (item->verdict == VERDICT_OPTIMIZED || item->verdict == VERDICT_PLAIN))
+            strv_add(paths, recipe_entry_value(*entry, "artifact"));
+}
+
+static void print_json(const evaluation_list *plan)
+{
+    struct json json = {.out = stdout};
+    json_object(&json, NULL);
+    json_array(&json, "packages");
+    vec_each (item, plan) {
+        struct strv artifacts = {0};
+        list_artifacts(item, &artifacts);
+        json_object(&json, NULL);
+        json_str(&json, "name", item->package.name);
+        json_str(&json, "version", *item->package.version ? item->package.version : NULL);
+        json_str(&json, "result", verdict_name(item->verdict));
+        json_str(&json, "reason", item->reason.len ? buf_str(&item->reason) : NULL);
+        json_double(&json, "matched", matched_of(item));
+        json_strs(&json, "artifacts", artifacts.at);
+        json_end_object(&json);
+        strv_free(&artifacts);
+    }
+    json_end_array(&json);
+    json_end_object(&json);
+}
+
+static bool print_table(const evaluation_list *plan, bool pretend)
+{
+    const struct table_column columns[] = {
+        {"Package", TABLE_TEXT, NULL},
+        {"Version", TABLE_TEXT, NULL},
+        {pretend ? "Plan" : "Result", TABLE_TEXT, NULL},
+        {"Matched", TABLE_SHARE, NULL},
+        {"Note", TABLE_TEXT, NULL},
+        {0},
+    };
+    struct table table = {.columns = columns};
+    vec_each (item, plan) {
+        struct strv artifacts = {0};
+        struct buf note = {0};
+        list_artifacts(item, &artifacts);
+        buf_add_str(&note, buf_str(&item->reason));
+        vec_each (path, &artifacts)
+            buf_printf(&note, "%s%s",
+                       path > artifacts.at ? " "
+                       : note.len          ? "; made "
+                                           : "made ",
+                       *path);
+        table_row(&table, 0);
+        table_text(&table, item->package.name);
+        table_text(&table, item->package.version);
+        table_text(&table, verdict_name(item->verdict));
+        table_number(&table, matched_of(item));
+        table_text(&table, buf_str(&note));
+        table.failed |= note.failed || artifacts.failed;
+        buf_free(&note);
+        strv_free(&artifacts);
+    }
+    const bool ok = table_write(&table, stdout);
+    table_free(&table);
+    return ok;
+}
+
+static int carry_out(evaluation_list *plan, const struct evaluate_request *request)
+{
+    bool failed = false, waiting = false;
+    vec_each (item, plan) {
+        if (verdict_is_planned(item->verdict) && !proc_interrupted()) {
+            cli_say("rebuilding %s %s: %s", item->package.name, item->package.version,
+                    buf_str(&item->reason));
+            evaluate_package(cli_store(), item, request->options);
+        }
+        failed |= item->verdict == VERDICT_FAILED || verdict_is_planned(item->verdict);
+        waiting |= item->verdict == VERDICT_WAITING;
+    }
+    return failed ? CLI_FAILED : waiting && *request->names ? CLI_NO_PROFILE : CLI_OK;
+}
+
+int cli_evaluate(const struct cli_command *self, const struct evaluate_request *request)
+{
+    if (request->force && !*request->names)
+        return cli_usage_error(self, "name the packages to force");
+    evaluation_list plan = {0};
+    prof_error err;
+    if (!evaluate_plan(cli_store(), request->names, request->force, &plan, &err)) {
+        evaluate_clear(&plan);
+        return cli_fail(&err);
+    }
+    int status = request->pretend ? CLI_OK : carry_out(&plan, request);
+    if (cli_common.json)
+        print_json(&plan);
+    else if (!plan.len)
+        cli_say("%s has no packages yet", cli_store()->dir.s);
+    else if (!print_table(&plan, request->pretend) && !fail_memory(&err))
+        status = cli_fail(&err);
+    evaluate_clear(&plan);
+    return status;
+}
+
+static int run(const struct cli_command *self, char **argv)
+{
+    struct evaluate_request request = {.names = argv};
+    const struct cli_option options[] = {
+        {"force", 0, NULL, "Take the named packages even if they have not run enough",
+         .flag = &request.force},
+        {"pretend", 0, NULL, "Only show the plan", .flag = &request.pretend},
+        {0},
+    };
+    cli_parse(self, options, argv);
+    return cli_evaluate(self, &request);
+}
+
+const struct cli_command cmd_evaluate = {
+    .name = "evaluate",
+    .usage = "[PKG...] [--force] [--pretend]",
+    .summary = "Rebuild every ready package as it was built, with its profile",
+    .run = run,
+};

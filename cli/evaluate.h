@@ -1,0 +1,16 @@
+/* What evaluate shares with emerge. */
+#ifndef CLI_EVALUATE_H
+#define CLI_EVALUATE_H
+
+#include "cli.h"
+
+struct evaluate_request {
+    char *const *names;
+    char *const *options; /* for the package manager; may be NULL */
+    bool force, pretend;
+};
+
+/* Gives the exit status. */
+int cli_evaluate(const struct cli_command *self, const struct evaluate_request *request);
+
+#endif
