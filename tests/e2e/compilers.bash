@@ -56,3 +56,18 @@ machine_code() {
 is_instrumented() {
     readelf -n "$1" | grep -q profctl
 }
+
+is_clang() {
+    [[ $TEST_COMPILER == clang* ]]
+}
+
+# by_hand TRAINING FLAGS [MAKE-ARGUMENT...]: PGO with the stock compiler, in the current folder.
+by_hand() {
+    local use='-fprofile-use -fprofile-correction -fprofile-partial-training'
+    LLVM_PROFILE_FILE=hand.profraw sh -c "make -s CFLAGS='$2 -fprofile-generate' ${*:3} && $1" >/dev/null
+    if is_clang; then
+        "$(cc -print-prog-name=llvm-profdata)" merge --sparse -o hand.profdata hand.profraw
+        use=-fprofile-use=$PWD/hand.profdata
+    fi
+    make -s -B CFLAGS="$2 $use" "${@:3}"
+}

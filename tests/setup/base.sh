@@ -20,3 +20,15 @@ fi
 if wanted fuzz; then
     debian clang-14 libclang-rt-14-dev
 fi
+
+if wanted check; then
+    sources cjson
+fi
+
+if wanted check bench; then
+    sources lua5.4
+fi
+
+if wanted bench; then
+    sources jq ninja-build
+fi

@@ -1,0 +1,3 @@
+.PHONY: corpus
+corpus: all
+	PROFCTL_BUILD=$(abspath $(BUILD)) tests/corpus/run $(CORPUS)

@@ -1,0 +1,6 @@
+CFLAGS = -O2
+
+seek: main.o parse.o match.o
+	$(CC) $(CFLAGS) -o $@ $^
+
+main.o parse.o match.o: pattern.h

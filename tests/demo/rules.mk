@@ -1,0 +1,3 @@
+.PHONY: demo
+demo: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/demo/run
