@@ -108,7 +108,7 @@ END
     sed -i '/^unsigned checksum/,/^}/d' text.c
     sed -i 's/^unsigned checksum/__attribute__((noinline)) &/' calc.h
     profctl optimize -- make CFLAGS=-O2
-    equal "$(status_field matched)" 1
+    equal "$(function_field matched checksum) $(function_field matched classify)" "1 1"
 }
 
 # bats test_tags=compilers
@@ -213,7 +213,7 @@ random_program() {
 
 # The functions to which GCC gave counts, by its own dumps.
 counted_by_compiler() {
-    awk '/^;; Function/ { name = $3 } /\[count: / && name ~ /^f[0-9]/ { print name }' p?.c.*.optimized | sort -u
+    awk '/^;; Function/ { name = $3 } /\[count: [1-9]/ && name ~ /^f[0-9]/ { print name }' p?.c.*.optimized | sort -u
 }
 
 # bats test_tags=compilers
