@@ -9,9 +9,13 @@
 
 bool llvm_instrument(struct job *job, prof_error *err)
 {
-    /* Counters keep loops from being vectorised, whatever a pragma demands. */
+    /*
+     * Counts that a loop held in registers would be doubled by a fork inside it, and lost by an exit
+     * or a flush. And counters keep loops from being vectorised, whatever a pragma demands.
+     */
     if (job->sources.len)
-        strv_add_all(&job->flags, INSTRUMENT, "-Wno-pass-failed");
+        strv_add_all(&job->flags, INSTRUMENT, "-mllvm", "-do-counter-promotion=false",
+                     "-Wno-pass-failed");
     /* There is no object to mark, which would have asked for the runtime. */
     if (job->sources.len && job->call->links && !job->call->relocatable)
         strv_add(&job->flags, "-Wl,-u," LLVM_MARK_SYMBOL);
