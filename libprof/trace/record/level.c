@@ -7,11 +7,6 @@ static const char *const names[] = {
     [TRACE_FINE] = "fine",
 };
 
-const char *trace_level_name(enum trace_level level)
-{
-    return names[level];
-}
-
 bool trace_level_parse(const char *name, enum trace_level *level)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++) {

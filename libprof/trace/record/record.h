@@ -18,7 +18,6 @@ enum trace_level {
 };
 
 #define TRACE_LEVEL_NAMES "off, spans, detail, time-report or fine"
-const char *trace_level_name(enum trace_level level);
 bool trace_level_parse(const char *name, enum trace_level *level);
 
 /* What all the calls of one build share. */
