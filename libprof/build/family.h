@@ -85,7 +85,7 @@ struct family {
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */
     void (*finish)(struct job *job);
 
-    const struct exchange *exchange; /* for `import` and `export`; may be NULL */
+    const struct exchange *exchange; /* for `import` and `export` */
 };
 
 /* Runs the compiler quietly on one source, with the call's options and `extra`. */

@@ -49,25 +49,6 @@ static const char *vouch(const struct resolver *resolver, uint64_t ident, const 
     return voucher ? voucher->vouch(voucher->context, ident, &raw->key) : NULL;
 }
 
-static bool copy_counts(const struct resolver *resolver, struct shape *shape,
-                        const struct shape *raw)
-{
-    /* The shape has either every kind that the run has, or its edges alone. */
-    struct shape counters = {.key = shape->key, .counters = raw->counters};
-    if (!shape_add_counts(shape, &counters))
-        return false;
-    const size_t first_call = shape_offset(&shape->key, COUNTER_CALL);
-    const size_t end = shape_offset(&shape->key, COUNTER_KINDS);
-    vec_each (entry, &raw->values) {
-        const bool is_call = entry->slot - first_call < shape->key.sizes[COUNTER_CALL];
-        const uint64_t *key = is_call ? map_get(&resolver->target_keys, entry->value) : NULL;
-        if (entry->slot < end &&
-            !shape_add_value(shape, entry->slot, key ? *key : entry->value, entry->count))
-            return false;
-    }
-    return true;
-}
-
 static bool add_counts(const struct resolver *resolver, struct function *function,
                        const struct shape *raw)
 {
@@ -86,7 +67,7 @@ static bool add_counts(const struct resolver *resolver, struct function *functio
         if (vouch(resolver, function->ident, raw))
             shape->key = whole;
     }
-    return copy_counts(resolver, shape, raw) || fail_memory(resolver->err);
+    return shape_add_rekeyed(shape, raw, &resolver->target_keys) || fail_memory(resolver->err);
 }
 
 /* Adds the functions that only the linked binary could name to the unit's first source. */

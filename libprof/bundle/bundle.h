@@ -28,7 +28,9 @@ struct bundle {
 bool bundle_read_profile(const char *path, struct profile *profile, const struct warner *warner,
                          prof_error *err);
 
-bool bundle_has_magic(const void *data, size_t len);
+/* Whether the file begins as a bundle does. A pipe, which cannot be looked into, is taken for one.
+ */
+bool is_bundle_file(const char *path);
 /* These fill an empty bundle, which is to be cleared in either case. */
 bool bundle_read(const char *path, struct bundle *bundle, prof_error *err);
 bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_error *err);

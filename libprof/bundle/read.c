@@ -10,12 +10,16 @@
 
 enum { MANIFEST_MAX_BYTES = 16 << 20 };
 
-bool bundle_has_magic(const void *data, size_t len)
+bool is_bundle_file(const char *path)
 {
+    struct mapping file;
+    if (!fs_map(path, &file, NULL))
+        return !fs_is_dir(path);
     struct unpacker in;
-    const bool is_bundle = unpack_bundle(&in, data, len, UINT64_MAX, NULL) &&
+    const bool is_bundle = unpack_bundle(&in, file.data, file.len, UINT64_MAX, NULL) &&
                            unpack_next(&in, NULL) && in.name && str_eq(in.name, BUNDLE_MANIFEST);
     unpack_close(&in);
+    fs_unmap(&file);
     return is_bundle;
 }
 

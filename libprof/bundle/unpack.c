@@ -3,9 +3,13 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <string.h>
+
+#include "base/fs.h"
 
 /* An entry costs at least this much room, which also bounds their number. */
 enum { HEADER_BYTES = 512, STEP_BYTES = 1 << 18 };
+enum { ARCHIVE_MAX_BYTES = 1 << 30, ARCHIVE_MAX_DEPTH = 100, ARCHIVE_MAX_FILES = 200000 };
 
 static bool fail_archive(const struct unpacker *in, prof_error *err)
 {
@@ -44,13 +48,16 @@ static bool check_filters(const struct unpacker *in, prof_error *err)
 bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
                    prof_error *err)
 {
-    return begin(in, room, err) &&
-           (archive_read_open_memory(in->archive, data, len) == ARCHIVE_OK ||
-            fail_archive(in, err)) &&
-           check_filters(in, err);
+    if (!begin(in, room, err))
+        return false;
+    if (archive_read_open_memory(in->archive, data, len) == ARCHIVE_OK)
+        return check_filters(in, err);
+    return archive_errno(in->archive) == ENOMEM
+               ? fail_memory(err)
+               : fail_invalid(err, "not a bundle, or a truncated or damaged one");
 }
 
-bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err)
+static bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err)
 {
     if (!begin(in, room, err))
         return false;
@@ -60,7 +67,8 @@ bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error
     archive_read_support_filter_xz(in->archive);
     archive_read_support_filter_zstd(in->archive);
     if (archive_read_open_filename(in->archive, path, STEP_BYTES) != ARCHIVE_OK)
-        return fail_invalid(err, "not a bundle, a compiler's profile or a whole archive");
+        return fail_invalid(
+            err, "truncated or damaged, or not a bundle, an archive or a compiler's profile");
     return check_filters(in, err);
 }
 
@@ -103,4 +111,41 @@ bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
         else if (!take_room(in, (uint64_t)got, err))
             return false;
     }
+}
+
+static bool check_name(const char *name, prof_error *err)
+{
+    size_t depth = 0;
+    for (const char *at = name; *at; at++)
+        depth += *at == '/';
+    if (depth > ARCHIVE_MAX_DEPTH)
+        return fail_invalid(err, "an entry is more than %d folders deep", ARCHIVE_MAX_DEPTH);
+    return !strstr(path_of("/%s/", name).s, "/../") ||
+           fail_invalid(err, "the entry '%.200s' leads out of the archive", name);
+}
+
+/* No link is ever made, so a name without ".." stays below the folder, even an absolute one. */
+static bool copy_entry(struct unpacker *in, const char *dir, prof_error *err)
+{
+    const struct path path = path_of("%s/%s", dir, in->name);
+    struct buf content = {0};
+    const bool ok = unpack_data(in, &content, err) && fs_make_dirs(path_dir(path.s).s, 0700, err) &&
+                    fs_write(path.s, &content, 0, err);
+    buf_free(&content);
+    return ok;
+}
+
+bool unpack_matching(const char *path, const char *patterns, const char *dir, prof_error *err)
+{
+    struct unpacker in;
+    bool ok = unpack_any(&in, path, ARCHIVE_MAX_BYTES, err);
+    for (size_t copied = 0; ok && (ok = unpack_next(&in, err)) && in.name;) {
+        ok = check_name(in.name, err);
+        if (ok && in.regular && str_matches(path_base(in.name), patterns))
+            ok = ++copied <= ARCHIVE_MAX_FILES
+                     ? copy_entry(&in, dir, err)
+                     : fail_invalid(err, "more than %d files", ARCHIVE_MAX_FILES);
+    }
+    unpack_close(&in);
+    return ok;
 }

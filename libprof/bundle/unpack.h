@@ -1,4 +1,4 @@
-/* Reading archives that anyone may have made. Nothing here writes where an entry's name says. */
+/* Reading archives that anyone may have made. */
 #ifndef BUNDLE_UNPACK_H
 #define BUNDLE_UNPACK_H
 
@@ -16,12 +16,16 @@ struct unpacker {
 /* A bundle's own kind of archive. Close the unpacker after a failure too. */
 bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
                    prof_error *err);
-/* Any tar, cpio or zip archive. */
-bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err);
 void unpack_close(struct unpacker *in);
 
 bool unpack_next(struct unpacker *in, prof_error *err);
 /* Appends the current entry's bytes. */
 bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err);
+
+/*
+ * Copies a tar, cpio or zip archive's regular files whose names match `patterns` (see str_matches)
+ * into a new folder of our own. An archive with a name that leads out of it is refused.
+ */
+bool unpack_matching(const char *path, const char *patterns, const char *dir, prof_error *err);
 
 #endif

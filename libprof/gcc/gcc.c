@@ -1,5 +1,6 @@
 #include "gcc/gcc.h"
 
+#include "gcc/gcda_read.h"
 #include "runtime/format.h"
 
 static bool supports(const struct compiler *compiler, prof_error *err)
@@ -8,6 +9,15 @@ static bool supports(const struct compiler *compiler, prof_error *err)
            fail(err, "the profile layout of GCC %u is unknown (%d to %d are supported)",
                 compiler->major, HOOK_GCC_OLDEST, HOOK_GCC_NEWEST);
 }
+
+static const struct exchange exchange = {
+    .format = "gcda",
+    .data_files = "*.gcda",
+    .companion_files = "*.gcno *.o",
+    .has_magic = gcda_has_magic,
+    .read = gcc_import,
+    .write = gcc_export,
+};
 
 const struct family gcc_family = {
     .name = "gcc",
@@ -22,4 +32,5 @@ const struct family gcc_family = {
     .resolve = gcc_resolve,
     .optimize = gcc_optimize,
     .finish = gcc_finish,
+    .exchange = &exchange,
 };

@@ -19,4 +19,12 @@ bool gcc_resolve(const struct run_context *context, const struct target *raw, st
 bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
 void gcc_finish(struct job *job);
 
+/* import.c */
+bool gcc_import(const struct exchange_context *context, const struct strv *paths,
+                struct profile *into, struct strv *rejects, prof_error *err);
+
+/* export.c */
+bool gcc_export(const struct exchange_context *context, struct target *target, const char *path,
+                prof_error *err);
+
 #endif

@@ -39,4 +39,13 @@ static inline uint32_t gcov_read_header(struct cursor *in, uint32_t magic)
     return right_magic && !in->failed ? version : 0;
 }
 
+/* Gives the next record's tag, or 0 at the end. */
+static inline uint32_t gcov_next_record(struct cursor *in, uint32_t version, struct cursor *record)
+{
+    const uint32_t tag = cursor_left(in) ? cursor_u32(in) : 0;
+    if (tag)
+        *record = cursor_split(in, cursor_u32(in) * gcov_length_unit(version));
+    return tag;
+}
+
 #endif

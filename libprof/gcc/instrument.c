@@ -61,6 +61,7 @@ static bool add_sizes(void *context, const struct gcc_symbol *symbol)
         function->flags = FUNCTION_SHARED | FUNCTION_UNLISTED;
     }
     function->ident = symbol->ident;
+    function->position = symbol->position;
     struct shape *shape = function->shapes.at;
     struct shape_key key = symbol->key;
     if (shape->key.checksum == key.checksum &&

@@ -16,7 +16,7 @@ struct reader {
     struct source *into;
     /* The function being read. */
     const char *name, *file;
-    uint32_t ident, checksum;
+    uint32_t ident, position, checksum;
     struct graph graph;
 };
 
@@ -29,6 +29,7 @@ static const char *read_string(const struct reader *reader, struct cursor *in)
 static bool describe(const struct reader *reader, struct function *function)
 {
     function->ident = reader->ident;
+    function->position = reader->position;
     if (reader->ident != gcc_public_ident(reader->name)) {
         if (reader->aux_name)
             function->ident = gcc_static_ident(reader->file, reader->name, reader->aux_name);
@@ -59,7 +60,7 @@ static bool end_function(struct reader *reader)
 static void begin_function(struct reader *reader, struct cursor *in)
 {
     reader->ident = cursor_u32(in);
-    cursor_u32(in); /* the checksum of its position */
+    reader->position = cursor_u32(in);
     reader->checksum = cursor_u32(in);
     reader->name = read_string(reader, in);
     cursor_u32(in); /* whether the compiler made it up */
@@ -81,20 +82,62 @@ static bool read_arcs(struct reader *reader, struct cursor *in)
     return true;
 }
 
+/* Gives the folder of the compile, or NULL. */
+static const char *read_header(struct reader *reader, struct cursor *in, prof_error *err)
+{
+    reader->version = gcov_read_header(in, GCOV_NOTES_MAGIC);
+    if (!reader->version) {
+        fail_invalid(err, "not a .gcno file");
+        return NULL;
+    }
+    const char *dir = read_string(reader, in);
+    cursor_u32(in);
+    return dir;
+}
+
+static bool fail_damaged(prof_error *err)
+{
+    return fail_invalid(err, "the .gcno file is truncated or damaged");
+}
+
+/* Build systems name an output after its source in several ways: a.o, a.c.o, prog-a.o. */
+static unsigned likeness(const char *file, const char *stem)
+{
+    const bool compiled = str_matches(path_suffix(file), ".c .cc .cp .cpp .cxx .c++ .C .m .mm");
+    return 1 + 2U * compiled +
+           (str_ends(stem, path_base(file)) ||
+            str_ends(stem, path_without_suffix(path_base(file)).s));
+}
+
+bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char **dir,
+                      const char **main_file, prof_error *err)
+{
+    struct cursor in = cursor_over(data, len), record;
+    struct reader reader = {0};
+    *main_file = "";
+    if (!(*dir = read_header(&reader, &in, err)))
+        return false;
+    unsigned best = 0;
+    for (uint32_t tag; (tag = gcov_next_record(&in, reader.version, &record));) {
+        if (tag != GCOV_TAG_FUNCTION)
+            continue;
+        begin_function(&reader, &record);
+        const unsigned alike = likeness(reader.file, stem);
+        if (alike > best)
+            best = alike, *main_file = reader.file;
+    }
+    return !in.failed || fail_damaged(err);
+}
+
 bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const char *aux_name,
                       struct source *into, prof_error *err)
 {
-    struct cursor in = cursor_over(data, len);
-    struct reader reader = {gcov_read_header(&in, GCOV_NOTES_MAGIC), main_file, aux_name,
-                            .into = into};
-    if (!reader.version)
-        return fail_invalid(err, "not a .gcno file");
-    read_string(&reader, &in); /* the folder of the compile */
-    cursor_u32(&in);
+    struct cursor in = cursor_over(data, len), record;
+    struct reader reader = {.main_file = main_file, .aux_name = aux_name, .into = into};
+    if (!read_header(&reader, &in, err))
+        return false;
     bool ok = true;
-    for (uint32_t tag; ok && cursor_left(&in) && (tag = cursor_u32(&in));) {
-        struct cursor record =
-            cursor_split(&in, cursor_u32(&in) * gcov_length_unit(reader.version));
+    for (uint32_t tag; ok && (tag = gcov_next_record(&in, reader.version, &record));) {
         if (tag == GCOV_TAG_FUNCTION) {
             ok = end_function(&reader);
             begin_function(&reader, &record);
@@ -105,8 +148,7 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
         }
         in.failed |= record.failed;
     }
-    ok = in.failed ? fail_invalid(err, "the .gcno file is truncated or damaged")
-                   : (ok && end_function(&reader)) || fail_memory(err);
+    ok = in.failed ? fail_damaged(err) : (ok && end_function(&reader)) || fail_memory(err);
     graph_clear(&reader.graph);
     return ok;
 }

@@ -12,7 +12,14 @@
 bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const char *aux_name,
                       struct source *into, prof_error *err);
 
-/* The same, from a short compile of the source that stops before code generation. */
+/*
+ * The folder of the compile, and the file that is most likely its source, for the notes called
+ * `stem`.gcno. Both point into the data.
+ */
+bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char **dir,
+                      const char **main_file, prof_error *err);
+
+/* gcc_notes_decode, from a short compile of the source that stops before code generation. */
 bool gcc_notes_probe(const struct job *job, const struct job_source *source, struct source *into,
                      prof_error *err);
 

@@ -14,6 +14,7 @@
 enum { SITE_COUNTERS = 3 };
 
 struct reader {
+    int fd;
     Elf *elf;
     GElf_Ehdr header;
     Elf_Data *symbols, *extended_indices;
@@ -92,6 +93,7 @@ static bool read_function(const struct reader *reader, const uint8_t *bytes, siz
     if (!bytes || len < first_kind)
         return false;
     function->ident = word_at(reader, bytes + pointer);
+    function->position = word_at(reader, bytes + pointer + 4);
     function->key.checksum = word_at(reader, bytes + pointer + 8);
     function->signature = hash_and_u64(function->ident, function->key.checksum);
     for (size_t at = first_kind; at + 2 * pointer <= len; at += 2 * pointer)
@@ -131,23 +133,49 @@ static bool visit_functions(struct reader *reader, bool (*visit)(void *, const s
     return true;
 }
 
+static bool reader_open(struct reader *reader, const char *path, prof_error *err)
+{
+    *reader = (struct reader){.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (reader->fd < 0)
+        return fail_errno(err, path);
+    elf_version(EV_CURRENT);
+    reader->elf = elf_begin(reader->fd, ELF_C_READ_MMAP, NULL);
+    if (!reader->elf || !gelf_getehdr(reader->elf, &reader->header))
+        return fail_invalid(err, "%s: not an ELF file", path);
+    find_tables(reader);
+    return true;
+}
+
+static void reader_close(struct reader *reader)
+{
+    map_free(&reader->sizes);
+    elf_end(reader->elf);
+    if (reader->fd >= 0)
+        close(reader->fd);
+}
+
 bool gcc_symbols_read(const char *path,
                       bool (*visit)(void *context, const struct gcc_symbol *symbol), void *context,
                       prof_error *err)
 {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(err, path);
-    elf_version(EV_CURRENT);
-    struct reader reader = {.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)};
-    bool ok = (reader.elf && gelf_getehdr(reader.elf, &reader.header)) ||
-              fail_invalid(err, "%s: not an ELF file", path);
-    if (ok) {
-        find_tables(&reader);
-        ok = visit_functions(&reader, visit, context) || fail_memory(err);
-    }
-    map_free(&reader.sizes);
-    elf_end(reader.elf);
-    close(fd);
+    struct reader reader;
+    const bool ok = reader_open(&reader, path, err) &&
+                    (visit_functions(&reader, visit, context) || fail_memory(err));
+    reader_close(&reader);
     return ok;
+}
+
+struct path gcc_symbols_source(const char *path)
+{
+    struct reader reader;
+    const char *name = NULL;
+    GElf_Sym symbol;
+    reader_open(&reader, path, NULL);
+    for (size_t i = 0; !name && i < reader.count; i++)
+        if (gelf_getsym(reader.symbols, (int)i, &symbol) &&
+            GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            name = elf_strptr(reader.elf, reader.names, symbol.st_name);
+    const struct path source = path_of("%s", name ? path_base(name) : "");
+    reader_close(&reader);
+    return source;
 }

@@ -3,7 +3,9 @@
 #define LLVM_EXCHANGE_H
 
 #include "base/buf.h"
-#include "profile/profile.h"
+#include "build/exchange.h"
+
+extern const struct exchange llvm_exchange;
 
 bool llvm_has_magic(const void *data, size_t len);
 

@@ -1,6 +1,7 @@
 #include "llvm/llvm.h"
 
 #include "runtime/llvm_record.h"
+#include "llvm/exchange.h"
 
 static bool supports(const struct compiler *compiler, prof_error *err)
 {
@@ -30,4 +31,5 @@ const struct family llvm_family = {
     .resolve = llvm_resolve,
     .optimize = llvm_optimize,
     .finish = llvm_finish,
+    .exchange = &llvm_exchange,
 };

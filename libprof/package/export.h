@@ -13,4 +13,16 @@
 bool export_bundle(struct store *store, const char *name, bool is_public, struct bundle *bundle,
                    prof_error *err);
 
+struct export_request {
+    const char *package, *output;
+    const char *format;   /* one that export_knows_format */
+    const char *root;     /* where the build that reads the files will be; may be NULL */
+    const char *compiler; /* the one that will read them; may be NULL */
+    bool is_public;
+};
+
+bool export_knows_format(const char *format);
+/* Writes the whole profile of one target in its compiler's own format. */
+bool export_native(struct store *store, const struct export_request *request, prof_error *err);
+
 #endif

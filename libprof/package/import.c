@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "base/fs.h"
 #include "bundle/bundle.h"
 #include "package/collect.h"
 #include "package/import_ledger.h"
+#include "package/import_native.h"
+#include "package/tree.h"
 #include "profile/plausible.h"
 #include "profile/scale.h"
 
@@ -14,6 +15,7 @@ struct importer {
     const struct import_request *request;
     struct import_result *result;
     struct import_ledger ledger;
+    struct strv native; /* the inputs that are not bundles */
     prof_error *err;
 };
 
@@ -103,14 +105,34 @@ static bool add_bundle(struct importer *importer, const char *path, const struct
     return ok;
 }
 
-static bool import_bundle(struct importer *importer, const char *path)
+static bool import_if_bundle(struct importer *importer, const char *path)
 {
     struct bundle bundle = {0};
     prof_error cause;
+    if (!is_bundle_file(path)) {
+        strv_add(&importer->native, path);
+        return !importer->native.failed || fail_memory(importer->err);
+    }
     const bool ok = bundle_read(path, &bundle, &cause) ? add_bundle(importer, path, &bundle)
                                                        : reject(importer, &cause);
     bundle_clear(&bundle);
     return ok;
+}
+
+static bool take_native(void *importer, const char *path, struct profile *profile)
+{
+    return add_profile(importer, path, profile);
+}
+
+static bool import_the_rest(struct importer *importer)
+{
+    const struct import_request *request = importer->request;
+    const struct tree_request tree = {.package = request->package, .root = request->root};
+    const struct native_import native = {importer->store, &importer->ledger.package,
+                                         request,         take_native,
+                                         importer,        &importer->result->rejects};
+    return use_package(importer, tree_package_name(&tree).s) &&
+           import_native(&native, &importer->native, importer->err);
 }
 
 bool import_files(struct store *store, const struct import_request *request,
@@ -122,7 +144,9 @@ bool import_files(struct store *store, const struct import_request *request,
         return false;
     bool ok = true;
     for (char *const *path = request->paths; ok && *path; path++)
-        ok = import_bundle(&importer, *path);
+        ok = import_if_bundle(&importer, *path);
+    ok = ok && (!importer.native.len || import_the_rest(&importer));
+    strv_free(&importer.native);
     import_ledger_close(&importer.ledger);
     store_unlock(store);
     return ok && (!result->rejects.failed || fail_memory(err));

@@ -9,7 +9,7 @@
 #include "profile/source_codec.h"
 
 static const char magic[8] = "\x89PROFILE";
-enum { FORMAT_VERSION = 1, SOURCE_ENTRY_BYTES = 20, LOOKUP_ENTRY_BYTES = 16 };
+enum { FORMAT_VERSION = 1, SOURCE_ENTRY_BYTES = 20, LOOKUP_ENTRY_BYTES = 16, MAX_TARGETS = 4096 };
 
 /* Writing */
 
@@ -254,12 +254,59 @@ bool profile_decode(const void *data, size_t len, struct profile *into, prof_err
     return add_origins(layout, into, err);
 }
 
+static bool survey_origins(struct layout layout, prof_error *err)
+{
+    uint64_t last = 0;
+    for (size_t i = 0; i < layout.origin_count; i++) {
+        const struct origin origin = next_origin(&layout.origins);
+        if (origin.id <= last || !origin.sequence || origin.runs > PLAUSIBLE_COUNT)
+            return fail_invalid(err, "the list of origins is malformed");
+        last = origin.id;
+    }
+    return true;
+}
+
+static bool survey_target(const struct layout *layout, struct target_entry entry,
+                          struct survey *survey, prof_error *err)
+{
+    for (uint64_t last = 0, seen = 0; cursor_left(&entry.sources); seen++) {
+        const uint64_t key = cursor_u64(&entry.sources);
+        if (seen && key <= last)
+            return fail_invalid(err, "the sources are not sorted");
+        if (!source_survey(next_extent(&entry.sources, layout->body, false),
+                           layout->flags & PROFILE_WITH_IDENTS, survey, err))
+            return false;
+        if (survey->items > PROFILE_MAX_ITEMS)
+            return fail_invalid(err, "more than %d functions and shapes", PROFILE_MAX_ITEMS);
+        last = key;
+    }
+    return true;
+}
+
 bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
                     prof_error *err)
 {
-    const bool ok = profile_decode(data, len, head, err) && profile_is_plausible(head, err);
-    *total = profile_total(head);
-    return ok;
+    struct layout layout;
+    struct survey survey = {0};
+    if (!read_layout(data, len, &layout, err) || !survey_origins(layout, err))
+        return false;
+    if (layout.target_count > MAX_TARGETS)
+        return fail_invalid(err, "more than %d targets", MAX_TARGETS);
+    if (!body_is_whole(layout))
+        return fail_damaged(err);
+    for (size_t i = 0; i < layout.target_count; i++) {
+        const struct target_entry entry = next_target(&layout.targets);
+        if (!target_put(head, entry.name))
+            return fail_memory(err);
+        if (head->targets.len != i + 1)
+            return fail_invalid(err, "a target is listed twice");
+        if (!survey_target(&layout, entry, &survey, err))
+            return false;
+    }
+    *total = survey.total;
+    if (survey.total && !layout.origin_count)
+        return fail_invalid(err, "its counts have no origin");
+    return add_origins(layout, head, err);
 }
 
 bool profile_read(const char *path, struct profile *into, prof_error *err)

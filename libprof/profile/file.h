@@ -5,7 +5,10 @@
 #include "base/buf.h"
 #include "profile/profile.h"
 
-enum { PROFILE_MAX_BYTES = 1 << 30 };
+enum {
+    PROFILE_MAX_BYTES = 1 << 30,
+    PROFILE_MAX_ITEMS = 1 << 24, /* functions, shapes and variants, in a file from elsewhere */
+};
 
 enum profile_file_flags {
     PROFILE_WITH_IDENTS = 1, /* for build records */

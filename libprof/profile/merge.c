@@ -13,11 +13,26 @@ bool shape_add_counts(struct shape *into, const struct shape *from)
     return true;
 }
 
+bool shape_add_rekeyed(struct shape *into, const struct shape *from, const struct map *targets)
+{
+    if (!shape_add_counts(into, &(struct shape){.key = into->key, .counters = from->counters}))
+        return false;
+    vec_each (entry, &from->values) {
+        const enum counter_kind kind = shape_kind_at(&into->key, entry->slot);
+        const uint64_t *key = kind == COUNTER_CALL ? map_get(targets, entry->value) : NULL;
+        if (kind != COUNTER_KINDS &&
+            !shape_add_value(into, entry->slot, key ? *key : entry->value, entry->count))
+            return false;
+    }
+    return true;
+}
+
 static bool function_merge(struct source *into, const struct function *from)
 {
     struct function *function = function_put(into, from->key, from->name);
     if (!function || !function_describe(function, from->scope, from->flags))
         return false;
+    function_place(function, from->position);
     vec_each (theirs, &from->shapes) {
         struct shape *shape = shape_put(function, &theirs->key);
         if (!shape || !shape_set_graph(shape, theirs->graph, theirs->graph_len) ||

@@ -7,6 +7,10 @@
 /* About thirty years of one count a nanosecond. */
 #define PLAUSIBLE_COUNT (UINT64_C(1) << 60)
 
+/* The largest count that is plausible for the kind. */
+uint64_t plausible_limit(enum counter_kind kind);
+/* `name` is for the message. */
+bool function_is_plausible(const struct function *function, const char *name, prof_error *err);
 bool profile_is_plausible(const struct profile *profile, prof_error *err);
 
 #endif

@@ -132,6 +132,11 @@ bool function_describe(struct function *function, const char *scope, unsigned fl
     return !scope || keep_least(&function->scope, scope);
 }
 
+void function_place(struct function *function, uint32_t position)
+{
+    function->position = position > function->position ? position : function->position;
+}
+
 uint64_t function_target_key(const struct source *source, const struct function *function)
 {
     return function->scope ? hash_and_u64(source->key, function->key) : function->key;

@@ -117,8 +117,9 @@ struct shape *shape_find(const struct function *function, const struct shape_key
 struct origin *origin_put(struct profile *profile, uint64_t id);
 struct origin *origin_find(const struct profile *profile, uint64_t id);
 
-/* Merges the attributes, so that the result does not depend on the order of calls. */
+/* These merge attributes, so that the result does not depend on the order of calls. */
 bool function_describe(struct function *function, const char *scope, unsigned flags);
+void function_place(struct function *function, uint32_t position);
 /* How COUNTER_CALL values name the function. Static ones are told apart by their source. */
 uint64_t function_target_key(const struct source *source, const struct function *function);
 /* The sum and the largest of the edge counters, over all shapes. */

@@ -5,9 +5,21 @@
 #include "base/buf.h"
 #include "profile/profile.h"
 
+/* The bits below a function's own flags: how its scope is stored, and whether it has a position. */
+enum { SCOPE_PUBLIC, SCOPE_SOURCE, SCOPE_NAMED, SCOPE_MASK, HAS_POSITION };
+enum { FUNCTION_FLAGS_SHIFT = 3 };
+
 void source_encode(const struct source *source, bool with_idents, struct buf *out);
 /* Adds to the target's source of that key. */
 bool source_decode(struct cursor in, uint64_t key, bool with_idents, struct target *into,
                    prof_error *err);
+
+/* What has been seen of a file so far. */
+struct survey {
+    uint64_t total; /* of the edge counters */
+    uint64_t items; /* functions, shapes and variants */
+};
+/* Checks the same bytes, and that their counts are plausible, without keeping anything. */
+bool source_survey(struct cursor in, bool with_idents, struct survey *survey, prof_error *err);
 
 #endif

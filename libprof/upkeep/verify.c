@@ -34,7 +34,7 @@ static void verify_record(struct verdict *verdict, const struct package *package
     uint64_t id;
     if (str_matches(relative, "*.tmp-*"))
         return;
-    if (str_matches(relative, "profile imports/*.profile units/*"))
+    if (str_matches(relative, "profile fetched imports/*.profile units/*"))
         verify_profile(verdict, path);
     else if (str_matches(relative, "builds/*.log"))
         note(verdict, log_read(path, &log, &cause), &cause);

@@ -13,6 +13,11 @@ enum { ANSWER_MAX_BYTES = 1 << 20 };
 /* GCC comes last, because other compilers define its macro too. */
 static const struct family *const families[] = {&llvm_family, &gcc_family};
 
+const struct family *family_at(size_t index)
+{
+    return index < COUNT_OF(families) ? families[index] : NULL;
+}
+
 const struct family *family_of_target(const char *target)
 {
     for (size_t i = 0; i < COUNT_OF(families); i++) {

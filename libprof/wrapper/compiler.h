@@ -4,6 +4,8 @@
 
 #include "build/family.h"
 
+/* The families in turn; NULL after the last. */
+const struct family *family_at(size_t index);
 /* These give NULL for a name that no family has. */
 const struct family *family_of_target(const char *target);
 const struct family *family_of_runtime(const char *runtime_name);

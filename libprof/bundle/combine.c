@@ -1,0 +1,276 @@
+#include "bundle/combine.h"
+
+#include <string.h>
+
+#include "profile/file.h"
+#include "profile/merge.h"
+#include "profile/plausible.h"
+#include "profile/scale.h"
+#include "store/run_file.h"
+
+/* What is taken or left as a whole: a bundle's profile, or one of its run files. */
+struct part {
+    size_t input;
+    bool is_run_file, chosen;
+    struct profile head; /* its origins */
+    uint64_t total;      /* of its edge counters */
+    uint64_t sequence;   /* summed over its origins */
+    uint64_t content;    /* a hash */
+};
+
+struct input {
+    const char *path;
+    size_t first_part, parts;
+    double total; /* of its chosen parts */
+    bool rejected;
+};
+
+struct combiner {
+    VEC(struct input) inputs;
+    VEC(struct part) parts;
+    struct profile sum;
+    /*
+     * Inputs are added as they are read, for as long as that is sure to be right. If it stops being
+     * so, the parts are chosen once all are known, and read a second time.
+     */
+    bool one_pass;
+    struct profile seen; /* the origins of the parts so far */
+    char *package;
+    const struct warner *warner;
+    struct combination *result;
+    prof_error *err;
+};
+
+static bool survey_run_file(const struct bundle_run *run, struct part *part, prof_error *err)
+{
+    struct profile raw = {0};
+    struct target *target = target_put(&raw, "");
+    struct run_summary summary;
+    const bool ok = ((target && origin_merge(&part->head, &run->origin)) || fail_memory(err)) &&
+                    run_file_decode(run->data.data, run->data.len, &summary, target, err) &&
+                    profile_is_plausible(&raw, err);
+    part->is_run_file = true;
+    part->total = count_scale(profile_total(&raw), run->weight);
+    part->content = hash_and_u64(hash_bytes(run->data.data, run->data.len), part->total);
+    profile_clear(&raw);
+    return ok;
+}
+
+/* Part 0 of a bundle is its profile, and the rest are its run files. */
+static bool survey_part(struct combiner *combiner, const struct bundle *bundle, size_t index,
+                        prof_error *err)
+{
+    const struct buf *file = &bundle->profile;
+    struct part *part = vec_push(&combiner->parts);
+    if (!part)
+        return fail_memory(err);
+    part->input = combiner->inputs.len - 1;
+    if (!index)
+        part->content = hash_bytes(file->data, file->len);
+    const bool ok = index ? survey_run_file(&bundle->runs.at[index - 1], part, err)
+                          : profile_survey(file->data, file->len, &part->head, &part->total, err);
+    vec_each (origin, &part->head.origins)
+        part->sequence = saturating_add(part->sequence, origin->sequence);
+    return ok;
+}
+
+static bool add_part(struct combiner *combiner, struct bundle *bundle, size_t index, double factor)
+{
+    const struct buf *file = &bundle->profile;
+    if (index) {
+        struct bundle_run *run = &bundle->runs.at[index - 1];
+        return bundle_add_run(&combiner->result->bundle, &run->data, run->weight * factor,
+                              combiner->err);
+    }
+    if (factor == 1)
+        return profile_decode(file->data, file->len, &combiner->sum, combiner->err);
+    struct profile profile = {0};
+    bool ok = profile_decode(file->data, file->len, &profile, combiner->err);
+    profile_scale(&profile, factor);
+    ok = ok && (profile_merge(&combiner->sum, &profile) || fail_memory(combiner->err));
+    profile_clear(&profile);
+    return ok;
+}
+
+static bool add_chosen(struct combiner *combiner, const struct input *input, struct bundle *bundle,
+                       double factor)
+{
+    for (size_t i = 0; i < input->parts; i++)
+        if (combiner->parts.at[input->first_part + i].chosen &&
+            !add_part(combiner, bundle, i, factor))
+            return fail_in(combiner->err, input->path);
+    return true;
+}
+
+/* Names often come from folders, so a difference is no error. The least is kept. */
+static bool take_name(struct combiner *combiner, const struct input *input, struct bundle *bundle)
+{
+    const int order = combiner->package ? strcmp(bundle->package, combiner->package) : 0;
+    if (order)
+        warn_to(combiner->warner, "%s is a bundle of '%s', and is merged with one of '%s'",
+                input->path, bundle->package, combiner->package);
+    if (!combiner->package || order < 0) {
+        free(combiner->package);
+        combiner->package = strdup(bundle->package);
+    }
+    return combiner->package || fail_memory(combiner->err);
+}
+
+static bool add_if_sure(struct combiner *combiner, const struct input *input, struct bundle *bundle)
+{
+    for (size_t i = 0; combiner->one_pass && i < input->parts; i++) {
+        struct part *part = &combiner->parts.at[input->first_part + i];
+        part->chosen = part->head.origins.len > 0;
+        combiner->one_pass = profile_overlap(&part->head, &combiner->seen) == OVERLAP_NONE;
+        if (!origins_merge(&combiner->seen, &part->head))
+            return fail_memory(combiner->err);
+    }
+    return !combiner->one_pass || add_chosen(combiner, input, bundle, 1);
+}
+
+static bool survey_input(struct combiner *combiner, const char *path)
+{
+    struct input *input = vec_push(&combiner->inputs);
+    if (!input)
+        return fail_memory(combiner->err);
+    *input = (struct input){path, .first_part = combiner->parts.len};
+    struct bundle bundle = {0};
+    prof_error cause;
+    bool ok = bundle_read(path, &bundle, &cause);
+    for (; ok && input->parts <= bundle.runs.len; input->parts++)
+        ok = survey_part(combiner, &bundle, input->parts, &cause) || fail_in(&cause, path);
+    if (ok) {
+        ok = take_name(combiner, input, &bundle) && add_if_sure(combiner, input, &bundle);
+    } else {
+        while (combiner->parts.len > input->first_part)
+            profile_clear(&combiner->parts.at[--combiner->parts.len].head);
+        *input = (struct input){path, .rejected = true};
+        strv_add(&combiner->result->rejects, cause.message);
+        ok = cause.code != PROF_ERROR_MEMORY || fail_memory(combiner->err);
+    }
+    bundle_clear(&bundle);
+    return ok;
+}
+
+/* A part that covers another comes before it, and a translated run file before the raw one. */
+static int fullest_first(const void *left, const void *right)
+{
+    const struct part *a = *(struct part *const *)left, *b = *(struct part *const *)right;
+    if (a->sequence != b->sequence)
+        return ORDER(b->sequence, a->sequence);
+    if (a->is_run_file != b->is_run_file)
+        return ORDER(a->is_run_file, b->is_run_file);
+    return a->content != b->content ? ORDER(a->content, b->content) : ORDER(a->input, b->input);
+}
+
+static bool choose_parts(struct combiner *combiner)
+{
+    VEC(struct part *) order = {0};
+    bool ok = true;
+    vec_each (part, &combiner->parts)
+        ok = ok && vec_add(&order, part);
+    vec_sort(&order, fullest_first);
+    profile_clear(&combiner->seen);
+    for (size_t i = 0; ok && i < order.len; i++) {
+        struct part *part = order.at[i];
+        struct input *input = &combiner->inputs.at[part->input];
+        const enum overlap overlap = profile_overlap(&part->head, &combiner->seen);
+        part->chosen = overlap == OVERLAP_NONE && part->head.origins.len;
+        if (part->chosen) {
+            input->total += (double)part->total;
+            ok = origins_merge(&combiner->seen, &part->head);
+        } else if (overlap != OVERLAP_NONE && overlap != OVERLAP_WITHIN && !input->rejected) {
+            input->rejected = true;
+            strv_addf(&combiner->result->rejects,
+                      "%s: it partly overlaps the other bundles, so some runs would count twice",
+                      input->path);
+        }
+    }
+    vec_free(&order);
+    return ok || fail_memory(combiner->err);
+}
+
+static bool has_chosen(const struct combiner *combiner, const struct input *input)
+{
+    for (size_t i = 0; i < input->parts; i++)
+        if (combiner->parts.at[input->first_part + i].chosen)
+            return true;
+    return false;
+}
+
+/* Summed as whole numbers, so that no order of the inputs rounds differently. */
+static double mean_total(const struct combiner *combiner)
+{
+    uint64_t sum = 0, counted = 0;
+    vec_each (part, &combiner->parts)
+        sum = saturating_add(sum, part->chosen ? part->total : 0);
+    vec_each (input, &combiner->inputs)
+        counted += input->total > 0;
+    return counted ? (double)sum / (double)counted : 0;
+}
+
+static bool read_again(struct combiner *combiner, const struct input *input, double factor)
+{
+    struct bundle bundle = {0};
+    const bool ok = bundle_read(input->path, &bundle, combiner->err) &&
+                    ((bundle.runs.len + 1 == input->parts &&
+                      hash_bytes(bundle.profile.data, bundle.profile.len) ==
+                          combiner->parts.at[input->first_part].content) ||
+                     fail(combiner->err, "%s: changed while it was read", input->path)) &&
+                    add_chosen(combiner, input, &bundle, factor);
+    bundle_clear(&bundle);
+    return ok;
+}
+
+static bool second_pass(struct combiner *combiner, bool normalize)
+{
+    profile_clear(&combiner->sum);
+    bundle_clear(&combiner->result->bundle);
+    if (!choose_parts(combiner))
+        return false;
+    const double mean = mean_total(combiner);
+    vec_each (input, &combiner->inputs)
+        if (has_chosen(combiner, input) &&
+            !read_again(combiner, input, normalize && input->total > 0 ? mean / input->total : 1))
+            return false;
+    return true;
+}
+
+static bool conclude(struct combiner *combiner)
+{
+    struct combination *result = combiner->result;
+    vec_each (input, &combiner->inputs) {
+        result->merged += has_chosen(combiner, input);
+        result->repeated += !has_chosen(combiner, input) && !input->rejected;
+    }
+    combiner->sum.epoch = 0;
+    return (!result->rejects.failed || fail_memory(combiner->err)) &&
+           (result->merged || fail(combiner->err, "there is nothing to merge")) &&
+           (bundle_set_profile(&result->bundle, combiner->package, &combiner->sum, combiner->err) ||
+            fail_in(combiner->err, "the sum"));
+}
+
+bool bundles_combine(char *const *paths, bool normalize, const struct warner *warner,
+                     struct combination *result, prof_error *err)
+{
+    struct combiner combiner = {
+        .one_pass = !normalize, .warner = warner, .result = result, .err = err};
+    bool ok = true;
+    for (; ok && *paths; paths++)
+        ok = survey_input(&combiner, *paths);
+    ok = ok && (combiner.one_pass || second_pass(&combiner, normalize)) && conclude(&combiner);
+    vec_each (part, &combiner.parts)
+        profile_clear(&part->head);
+    vec_free(&combiner.parts);
+    vec_free(&combiner.inputs);
+    profile_clear(&combiner.sum);
+    profile_clear(&combiner.seen);
+    free(combiner.package);
+    return ok;
+}
+
+void combination_clear(struct combination *result)
+{
+    bundle_clear(&result->bundle);
+    strv_free(&result->rejects);
+}

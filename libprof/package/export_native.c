@@ -1,0 +1,88 @@
+/* Exporting in a compiler's own format. */
+#include "package/collect.h"
+#include "package/export.h"
+#include "package/native.h"
+#include "profile/trim.h"
+#include "wrapper/compiler.h"
+
+static const struct family *family_of_format(const char *format)
+{
+    const struct family *family;
+    for (size_t i = 0; (family = family_at(i)); i++)
+        if (str_eq(family->exchange->format, format))
+            break;
+    return family;
+}
+
+bool export_knows_format(const char *format)
+{
+    return family_of_format(format) != NULL;
+}
+
+/* The compiler's own target; failing that, the family's only one, if any compiler can use it. */
+static bool choose_target(const struct export_request *request, const struct family *family,
+                          const struct compiler *compiler, const struct profile *profile,
+                          struct target **chosen, prof_error *err)
+{
+    *chosen = compiler ? target_find(profile, compiler->target) : NULL;
+    if (*chosen)
+        return true;
+    struct buf names = {0};
+    size_t candidates = 0;
+    vec_each (target, &profile->targets) {
+        buf_printf(&names, " %s", target->name);
+        if (family_of_target(target->name) == family && candidates++ == 0)
+            *chosen = target;
+    }
+    const bool ok =
+        candidates == 1 &&
+        (!compiler || (family->any_target && str_eq((*chosen)->name, family->any_target)));
+    if (!ok)
+        fail(err,
+             "cannot write %s for %s: '%s' has counts for%s; choose with --format and --compiler",
+             request->format, compiler ? compiler->target : "any compiler here", request->package,
+             buf_str(&names));
+    buf_free(&names);
+    return ok;
+}
+
+static const char *instrumented_root(const struct package *package)
+{
+    const char *root = NULL;
+    vec_each (build, &package->builds)
+        if (build->phase == PHASE_INSTRUMENTED)
+            root = build->root;
+    return root;
+}
+
+static bool write_native(const struct store *store, const struct export_request *request,
+                         const struct package *package, struct profile *profile, prof_error *err)
+{
+    const struct family *family = family_of_format(request->format);
+    const char *root = request->root ? request->root : instrumented_root(package);
+    struct native_setting setting;
+    struct target *target;
+    const bool ok =
+        native_open(&setting, store, package, root, err) &&
+        native_choose_compiler(&setting, family, request->compiler, profile, err) &&
+        choose_target(request, family, setting.context.compiler, profile, &target, err) &&
+        family->exchange->write(&setting.context, target, request->output, err);
+    native_close(&setting);
+    return ok;
+}
+
+bool export_native(struct store *store, const struct export_request *request, prof_error *err)
+{
+    struct package package;
+    struct profile profile = {0};
+    bool ok = collect_named(store, request->package, &package, &profile, err) &&
+              (profile_total(&profile) ||
+               fail_as(err, PROF_ERROR_NO_PROFILE, "'%s' has no counts yet: run its programs first",
+                       request->package));
+    if (request->is_public)
+        profile_drop_private(&profile);
+    ok = ok && write_native(store, request, &package, &profile, err);
+    profile_clear(&profile);
+    package_clear(&package);
+    return ok;
+}

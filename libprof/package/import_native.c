@@ -1,0 +1,189 @@
+#include "package/import_native.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "bundle/unpack.h"
+#include "package/lifecycle.h"
+#include "package/native.h"
+#include "wrapper/compiler.h"
+
+struct reader {
+    const struct native_import *import;
+    struct native_setting setting;
+    const struct family *chosen_for; /* the family whose compiler is in the setting */
+    const char *archive;             /* that the context's folder stands for */
+    prof_error *err;
+};
+
+/* Users know a file from an archive by its name there. */
+static struct path shown(const struct reader *reader, const char *text)
+{
+    const char *rest = reader->archive ? path_below(text, reader->setting.context.folder) : NULL;
+    return rest ? path_of("%s: %s", reader->archive, rest) : path_of("%s", text);
+}
+
+/* The files list no origin, so equal bytes are taken for the same runs. */
+static bool add_origin(const struct strv *files, struct profile *profile)
+{
+    struct origin origin = {.sequence = 1};
+    vec_each (path, files) {
+        struct mapping file;
+        if (fs_map(*path, &file, NULL))
+            origin.id += hash_bytes(file.data, file.len);
+        fs_unmap(&file);
+    }
+    vec_each (target, &profile->targets)
+        vec_each (source, &target->sources)
+            origin.runs = source->runs > origin.runs ? source->runs : origin.runs;
+    origin.id += !origin.id;
+    return vec_add(&profile->origins, origin);
+}
+
+static bool is_rejected(const struct strv *rejects, const char *path)
+{
+    vec_each (reject, rejects)
+        if (str_starts(*reject, path) && (*reject)[strlen(path)] == ':')
+            return true;
+    return false;
+}
+
+static bool read_set(struct reader *reader, const struct family *family, const char *name,
+                     const struct strv *files)
+{
+    const struct native_import *import = reader->import;
+    if (reader->chosen_for != family &&
+        !native_choose_compiler(&reader->setting, family, import->request->compiler, NULL,
+                                reader->err))
+        return false;
+    reader->chosen_for = family;
+    struct profile profile = {0};
+    struct strv rejects = {0}, used = {0};
+    bool ok =
+        family->exchange->read(&reader->setting.context, files, &profile, &rejects, reader->err);
+    vec_each (reject, &rejects)
+        strv_add(import->rejects, shown(reader, *reject).s);
+    vec_each (path, files)
+        if (!is_rejected(&rejects, *path))
+            strv_add(&used, *path);
+    ok = ok && ((!rejects.failed && !used.failed && add_origin(&used, &profile)) ||
+                fail_memory(reader->err));
+    if (ok && profile_total(&profile))
+        ok = import->take(import->context, name, &profile);
+    else if (ok && !rejects.len)
+        strv_addf(import->rejects, "%s: it holds no counts", name);
+    strv_free(&rejects);
+    strv_free(&used);
+    profile_clear(&profile);
+    return ok;
+}
+
+/* `name` stands for them all in the result, unless it is NULL. */
+static bool read_files(struct reader *reader, const struct family *family, const char *name,
+                       const struct strv *files)
+{
+    if (files->failed)
+        return fail_memory(reader->err);
+    if (files->len && !family->exchange->files_stand_alone)
+        return read_set(reader, family, name ? name : files->at[0], files);
+    vec_each (path, files)
+        if (!read_set(reader, family, name ? name : *path, &(struct strv){path, .len = 1}))
+            return false;
+    return true;
+}
+
+static bool read_folder(struct reader *reader, const char *name, const char *folder)
+{
+    struct strv all = {0};
+    prof_error cause;
+    const struct path absolute = path_real(folder);
+    reader->setting.context.folder = absolute.s;
+    bool ok = true, found = false;
+    const bool listed = fs_list_files(reader->archive ? absolute.s : folder, &all, &cause);
+    const struct family *family;
+    for (size_t i = 0; ok && listed && (family = family_at(i)); i++) {
+        struct strv files = {0};
+        vec_each (path, &all)
+            if (str_matches(path_base(*path), family->exchange->data_files))
+                strv_add(&files, *path);
+        found |= files.len > 0;
+        ok = read_files(reader, family, name, &files);
+        strv_free(&files);
+    }
+    if (!found)
+        strv_addf(reader->import->rejects, "%s: %s", name,
+                  listed ? "it holds no compiler's profile files" : cause.message);
+    reader->setting.context.folder = NULL;
+    strv_free(&all);
+    return ok;
+}
+
+static bool read_archive(struct reader *reader, const char *path)
+{
+    struct path patterns = {""}, folder;
+    const struct family *family;
+    for (size_t i = 0; (family = family_at(i)); i++)
+        patterns = path_of("%s %s %s", patterns.s, family->exchange->data_files,
+                           family->exchange->companion_files);
+    prof_error cause;
+    bool ok = true;
+    if (!fs_make_temp_dir(reader->setting.scratch.s, &folder, reader->err))
+        return false;
+    reader->archive = path;
+    reader->setting.context.unpacked = true;
+    if (unpack_matching(path, patterns.s, folder.s, &cause))
+        ok = read_folder(reader, path, folder.s);
+    else
+        strv_addf(reader->import->rejects, "%s: %s", path, cause.message);
+    reader->archive = NULL;
+    reader->setting.context.unpacked = false;
+    fs_remove_tree(folder.s, NULL);
+    return ok;
+}
+
+/* NULL for a folder or an archive. */
+static const struct family *family_of_file(const char *path)
+{
+    struct mapping file;
+    const struct family *family = NULL;
+    if (!fs_map(path, &file, NULL))
+        return NULL;
+    for (size_t i = 0; (family = family_at(i)); i++)
+        if (family->exchange->has_magic(file.data, file.len))
+            break;
+    fs_unmap(&file);
+    return family;
+}
+
+static bool read_all(struct reader *reader, const struct strv *paths)
+{
+    bool ok = true;
+    const struct family *family;
+    for (size_t i = 0; ok && (family = family_at(i)); i++) {
+        struct strv files = {0};
+        vec_each (path, paths)
+            if (family_of_file(*path) == family)
+                strv_add(&files, *path);
+        strv_sort_unique(&files);
+        ok = read_files(reader, family, NULL, &files);
+        strv_free(&files);
+    }
+    vec_each (path, paths)
+        if (ok && !family_of_file(*path))
+            ok = fs_is_dir(*path) ? read_folder(reader, *path, *path) : read_archive(reader, *path);
+    return ok;
+}
+
+bool import_native(const struct native_import *import, const struct strv *paths, prof_error *err)
+{
+    struct reader reader = {import, .err = err};
+    struct profile known = {0};
+    bool ok =
+        native_open(&reader.setting, import->store, import->package, import->request->root, err) &&
+        snapshot_add_units(import->package, &known, err);
+    reader.setting.context.known = &known;
+    ok = ok && read_all(&reader, paths);
+    native_close(&reader.setting);
+    profile_clear(&known);
+    return ok;
+}

@@ -1,0 +1,92 @@
+#include "package/native.h"
+
+#include <stdio.h>
+
+#include "base/fs.h"
+#include "package/lifecycle.h"
+#include "wrapper/compiler.h"
+
+bool native_open(struct native_setting *setting, const struct store *store,
+                 const struct package *package, const char *root, prof_error *err)
+{
+    *setting = (struct native_setting){.context = {.root = root,
+                                                   .scratch_dir = setting->scratch.s,
+                                                   .warner = store->warner,
+                                                   .log = &setting->log,
+                                                   .records_dir = package->dir}};
+    return fs_make_temp_dir(NULL, &setting->scratch, err) &&
+           package_read_log(package, PHASE_INSTRUMENTED, 0, &setting->log, err);
+}
+
+void native_close(struct native_setting *setting)
+{
+    log_clear(&setting->log);
+    if (*setting->scratch.s)
+        fs_remove_tree(setting->scratch.s, NULL);
+}
+
+static bool identify(struct native_setting *setting, const char *command, prof_error *err)
+{
+    struct strv words = {0};
+    strv_split(&words, command, " ");
+    const struct path program = path_find_program(words.len ? words.at[0] : "");
+    const bool ok = (words.len && *program.s ? true : fail(err, "%s: no such compiler", command)) &&
+                    compiler_identify(program.s, &(struct strv){words.at + 1, .len = words.len - 1},
+                                      setting->scratch.s, &setting->compiler, err);
+    strv_free(&words);
+    return ok;
+}
+
+static bool suits(struct native_setting *setting, const struct family *family, const char *command,
+                  const struct profile *profile)
+{
+    return command && identify(setting, command, NULL) && setting->compiler.family == family &&
+           (!profile || target_find(profile, setting->compiler.target));
+}
+
+/* The log knows the target, whatever options chose it; the program may have been upgraded since. */
+static bool own_suits(struct native_setting *setting, const struct family *family,
+                      const struct profile *profile)
+{
+    struct compiler *compiler = &setting->compiler;
+    for (size_t i = setting->log.calls.len; i--;) {
+        const struct logged_call *call = &setting->log.calls.at[i];
+        if (!call->unit || !call->argv.len || family_of_target(call->target) != family)
+            continue;
+        if (!suits(setting, family, call->argv.at[0], NULL) ||
+            !str_starts(call->target, compiler->target))
+            return false;
+        snprintf(compiler->target, sizeof compiler->target, "%s", call->target);
+        return !profile || target_find(profile, call->target);
+    }
+    return false;
+}
+
+/* "gcc-12-x86_64-linux-gnu" suggests gcc-12. */
+static bool versioned_suits(struct native_setting *setting, const struct family *family,
+                            const struct profile *profile)
+{
+    for (size_t i = 0; profile && i < profile->targets.len; i++) {
+        const char *rest = str_after(profile->targets.at[i].name, path_of("%s-", family->name).s);
+        if (rest && suits(setting, family,
+                          path_of("%s-%lu", family->name, strtoul(rest, NULL, 10)).s, profile))
+            return true;
+    }
+    return false;
+}
+
+bool native_choose_compiler(struct native_setting *setting, const struct family *family,
+                            const char *named, const struct profile *profile, prof_error *err)
+{
+    if (named && !identify(setting, named, err))
+        return false;
+    if (named && setting->compiler.family != family)
+        return fail(err, "%s has no use for %s files", named, family->exchange->format);
+    const bool found = named || own_suits(setting, family, profile) ||
+                       suits(setting, family, getenv("CC"), profile) ||
+                       suits(setting, family, family->name, profile) ||
+                       suits(setting, family, "cc", profile) ||
+                       versioned_suits(setting, family, profile);
+    setting->context.compiler = found ? &setting->compiler : NULL;
+    return true;
+}

@@ -1,0 +1,163 @@
+#include "package/publish.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/proc.h"
+#include "bundle/index.h"
+#include "package/export.h"
+#include "profile/trim.h"
+
+/* Everything is made ready in `staging` first, so that a failure leaves the repository as it was.
+ */
+struct publisher {
+    struct store *store;
+    const char *dir;
+    struct path staging;
+    struct index index;
+    struct strv *published;
+    prof_error *err;
+};
+
+static struct path staged(const struct publisher *publisher, const char *name)
+{
+    return path_of("%s/%s", publisher->staging.s, name);
+}
+
+/* A web server must be able to read it, whatever the umask. */
+static bool install(const struct publisher *publisher, const char *name)
+{
+    const struct path from = staged(publisher, name), to = path_of("%s/%s", publisher->dir, name);
+    return (chmod(from.s, 0644) == 0 && rename(from.s, to.s) == 0) ||
+           fail_errno(publisher->err, to.s);
+}
+
+static bool load(const struct publisher *publisher, const char *operand, struct bundle *bundle)
+{
+    struct store *store = publisher->store;
+    const bool is_package = fs_exists(path_of("%s/record", store_package_dir(store, operand).s).s);
+    if (!is_package && fs_exists(operand) && !fs_is_dir(operand))
+        return bundle_read(operand, bundle, publisher->err);
+    return export_bundle(store, operand, true, bundle, publisher->err);
+}
+
+static bool make_public(const struct publisher *publisher, const char *operand,
+                        struct bundle *public)
+{
+    struct bundle bundle = {0};
+    struct profile profile = {0};
+    prof_error *err = publisher->err;
+    bool ok = load(publisher, operand, &bundle) &&
+              (bundle_get_profile(&bundle, &profile, err) || fail_in(err, operand));
+    if (ok && bundle.runs.len)
+        warn_to(publisher->store->warner,
+                "%s: leaving out %zu run files, which only the machine that built their programs "
+                "can translate",
+                operand, bundle.runs.len);
+    profile_drop_private(&profile);
+    ok = ok &&
+         (profile_total(&profile) ||
+          fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts to publish", operand)) &&
+         package_name_check(bundle.package, err) &&
+         bundle_set_profile(public, bundle.package, &profile, err);
+    profile_clear(&profile);
+    bundle_clear(&bundle);
+    return ok;
+}
+
+static bool stage_bundle(struct publisher *publisher, const struct bundle *bundle)
+{
+    const struct path path = staged(publisher, index_file_name(bundle->package).s);
+    if (strv_has(publisher->published, bundle->package))
+        return fail(publisher->err, "'%s' is given twice; merge its bundles first",
+                    bundle->package);
+    strv_add(publisher->published, bundle->package);
+    struct index_entry *entry = index_put(&publisher->index, bundle->package);
+    struct stat info;
+    if (!entry || publisher->published->failed)
+        return fail_memory(publisher->err);
+    if (!bundle_write(bundle, path.s, publisher->err) ||
+        !digest_file(path.s, &entry->digest, publisher->err))
+        return false;
+    if (stat(path.s, &info) != 0)
+        return fail_errno(publisher->err, path.s);
+    entry->size = (uint64_t)info.st_size;
+    return true;
+}
+
+static bool read_index(struct publisher *publisher)
+{
+    const struct path path = path_of("%s/" INDEX_FILE, publisher->dir);
+    struct buf text = {0};
+    const bool ok = !fs_exists(path.s) ||
+                    (fs_read(path.s, INDEX_MAX_BYTES, &text, publisher->err) &&
+                     (index_decode(text.data, text.len, &publisher->index, publisher->err) ||
+                      fail_in(publisher->err, path.s)));
+    buf_free(&text);
+    return ok;
+}
+
+/* gpg keeps the terminal, on which it may ask for a passphrase. */
+static bool sign_index(const struct publisher *publisher, const char *key)
+{
+    struct path index = staged(publisher, INDEX_FILE);
+    struct path signature = staged(publisher, INDEX_SIGNATURE_FILE);
+    char *const argv[] = {"gpg",       "--quiet",  "--detach-sign", "--local-user",
+                          (char *)key, "--output", signature.s,     "--",
+                          index.s,     NULL};
+    struct proc_result ended;
+    return proc_run(&(struct proc){argv, .out_to_stderr = true}, &ended, publisher->err) &&
+           (ended.status == 0 || fail(publisher->err, "gpg could not sign with the key '%s'", key));
+}
+
+static bool stage(struct publisher *publisher, char *const *operands, const char *key)
+{
+    bool ok = read_index(publisher);
+    for (; ok && *operands; operands++) {
+        struct bundle bundle = {0};
+        ok = make_public(publisher, *operands, &bundle) && stage_bundle(publisher, &bundle);
+        bundle_clear(&bundle);
+    }
+    struct buf text = {0};
+    index_encode(&publisher->index, &text);
+    ok = ok && fs_write(staged(publisher, INDEX_FILE).s, &text, FS_DURABLE, publisher->err) &&
+         (!key || sign_index(publisher, key));
+    buf_free(&text);
+    return ok;
+}
+
+static bool install_all(const struct publisher *publisher, bool is_signed)
+{
+    vec_each (package, publisher->published)
+        if (!install(publisher, index_file_name(*package).s))
+            return false;
+    const struct path signature = path_of("%s/" INDEX_SIGNATURE_FILE, publisher->dir);
+    if (!is_signed && fs_exists(signature.s))
+        warn_to(publisher->store->warner, "%s is of the earlier index; sign the new one",
+                signature.s);
+    return install(publisher, INDEX_FILE) &&
+           (!is_signed || install(publisher, INDEX_SIGNATURE_FILE));
+}
+
+bool publish(struct store *store, const char *dir, char *const *operands, const char *key,
+             struct strv *published, prof_error *err)
+{
+    struct publisher publisher = {store, dir, .published = published, .err = err};
+    if (!fs_make_dirs(dir, 0755, err))
+        return false;
+    const int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ok = ((lock >= 0 && flock(lock, LOCK_EX) == 0) || fail_errno(err, dir)) &&
+              fs_make_temp_dir(dir, &publisher.staging, err);
+    if (ok) {
+        ok = stage(&publisher, operands, key) && install_all(&publisher, key != NULL);
+        fs_remove_tree(publisher.staging.s, NULL);
+    }
+    if (lock >= 0)
+        close(lock);
+    index_clear(&publisher.index);
+    return ok;
+}
