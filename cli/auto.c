@@ -43,8 +43,10 @@ static int build(struct cycle *cycle, enum build_mode mode, char *const *command
 static int train(struct cycle *cycle)
 {
     announce(cycle, "training");
+    cycle->request.trains = true;
     int status =
         build(cycle, MODE_INSTRUMENT, (char *[]){"sh", "-c", (char *)cycle->train, NULL}, NULL);
+    cycle->request.trains = false;
     struct package_status trained;
     prof_error err;
     if (status == CLI_OK && !status_scan(cli_store(), &cycle->result.package, &trained, &err))

@@ -95,7 +95,7 @@ static bool continues(const struct tree *tree, const struct build_log *log)
     struct strv outputs = {0};
     outputs_list(log, last->root, last->root, &outputs);
     /* An object that is newer than the log was rebuilt without profctl. */
-    bool intact = outputs.len > 0 || !tree->had_compiles;
+    bool intact = outputs.len > 0 || !tree->had_compiles || tree->request->trains;
     vec_each (path, &outputs)
         intact = intact && (!str_ends(*path, ".o") || log_covers(log, file_time_us(*path)));
     strv_free(&outputs);

@@ -14,6 +14,7 @@ struct tree_request {
     const char *clean;             /* a shell command that runs first, or NULL */
     const struct profile *profile; /* to optimise with, instead of the store's */
     bool force;                    /* optimise a package that is not ready */
+    bool trains;                   /* adds to the last build, even one that deleted its tree */
     bool atomic;                   /* overrides the `counters` setting */
     enum trace_level trace_level;  /* overrides that setting, unless TRACE_OFF */
     bool out_to_stderr;

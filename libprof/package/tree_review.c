@@ -94,6 +94,15 @@ static int by_path(const void *a, const void *b)
                   ((const struct package_binary *)b)->path);
 }
 
+/* rpmbuild, for one, leaves nothing but the package. */
+static bool tree_is_gone(const struct build_log *log)
+{
+    vec_each (call, &log->calls)
+        if (call->binary && fs_exists(call->binary))
+            return false;
+    return true;
+}
+
 bool review_binaries(struct store *store, const struct build_log *log, struct package *package,
                      prof_error *err)
 {
@@ -101,6 +110,7 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
     struct map seen = {0};
     bool ok = runs_scan(store, &list, err);
     const struct run_span files = runs_of_package(&list, package->name);
+    const bool packed_away = tree_is_gone(log);
     package_clear_binaries(package);
     for (size_t i = log->calls.len; ok && i--;) {
         const struct logged_call *call = &log->calls.at[i];
@@ -109,7 +119,7 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
         ok = map_put(&seen, hash_str(call->binary)) || fail_memory(err);
         /* One that has run and is gone was a probe or a generator; else it was moved. */
         if (!ok || !call->binary_id ||
-            (!fs_exists(call->binary) && has_runs(files, call->binary_id)))
+            (!packed_away && !fs_exists(call->binary) && has_runs(files, call->binary_id)))
             continue;
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)
