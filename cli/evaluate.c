@@ -125,7 +125,9 @@ static int run(const struct cli_command *self, char **argv)
         {0},
     };
     cli_parse(self, options, argv);
-    return cli_evaluate(self, &request);
+    /* The owner could have written any command into a record. */
+    prof_error err;
+    return store_become_owner(cli_store(), &err) ? cli_evaluate(self, &request) : cli_fail(&err);
 }
 
 const struct cli_command cmd_evaluate = {

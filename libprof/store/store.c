@@ -3,9 +3,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -60,6 +63,19 @@ bool store_create(const struct store *store, prof_error *err)
     const bool shared = syscall(SYS_geteuid) == 0;
     return fs_make_dirs(path_of("%s/packages", store->dir.s).s, 0755, err) &&
            fs_make_dirs(path_of("%s/runs", store->dir.s).s, shared ? 01777 : 0700, err);
+}
+
+bool store_become_owner(const struct store *store, prof_error *err)
+{
+    struct stat info;
+    if (syscall(SYS_geteuid) != 0 || stat(path_of("%s/packages", store->dir.s).s, &info) != 0 ||
+        info.st_uid == 0)
+        return true;
+    const struct passwd *account = getpwuid(info.st_uid);
+    const gid_t group = account ? account->pw_gid : info.st_gid;
+    return ((account ? initgroups(account->pw_name, group) : setgroups(0, NULL)) == 0 &&
+            setgid(group) == 0 && setuid(info.st_uid) == 0) ||
+           fail(err, "%s: cannot become its owner: %s", store->dir.s, strerror(errno));
 }
 
 bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err)

@@ -19,6 +19,8 @@ bool store_open(struct store *store, const char *dir, const struct warner *warne
 void store_close(struct store *store);
 /* One that root creates is shared: anyone can add runs. */
 bool store_create(const struct store *store, prof_error *err);
+/* If this is root and the store is another user's, becomes that user for good. */
+bool store_become_owner(const struct store *store, prof_error *err);
 /*
  * For work that needs no store: if this one cannot be written to, makes it stand for a new
  * temporary folder, which `scratch` names and the caller removes. Otherwise `scratch` is "".
