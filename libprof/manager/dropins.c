@@ -121,7 +121,7 @@ static bool install(const struct dropin *file, prof_error *err)
          part = path_dir(part.s))
         found.created++;
     /* Ours go last, unless that would join them to an unfinished line. */
-    const bool ours_last = !found.others.len || str_ends(buf_str(&found.others), "\n");
+    const bool ours_last = !file->yields && str_ends(buf_str(&found.others), "\n");
     buf_printf(&text, "%s%s%s" CLOSING "%u\n%s", ours_last ? buf_str(&found.others) : "",
                file->kind == DROPIN_LINES ? OPENING : "", buf_str(&file->content),
                (unsigned)found.created, ours_last ? "" : buf_str(&found.others));

@@ -16,6 +16,7 @@ struct dropin {
     char *path;
     enum dropin_kind kind;
     struct buf content;
+    bool yields; /* its lines go before the user's, which can then override them */
 };
 
 /* Zeroed is empty. */
