@@ -1,9 +1,13 @@
 #include "manager/manager.h"
 
+#include "manager/packager.h"
 #include "manager/portage.h"
 
 static const struct manager *const managers[] = {
     &portage_manager,
+    &debian_manager,
+    &makepkg_manager,
+    &rpm_manager,
 };
 
 const struct manager *manager_named(const char *name)

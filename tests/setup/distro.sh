@@ -11,5 +11,5 @@ if wanted check bench; then
 fi
 
 if wanted bench; then
-    debian debhelper mmdebstrap sbuild uidmap
+    debian debhelper iproute2 mmdebstrap sbuild uidmap
 fi
