@@ -22,6 +22,10 @@ struct gcc_unit {
     unsigned kinds; /* 0 for an unknown version */
 };
 
+struct gcc_kinds {
+    unsigned mask, before_first_run;
+};
+
 static inline address gcc_align(struct sink *sink, address at)
 {
     return (at + word_size(sink) - 1) & ~(address)(word_size(sink) - 1);
@@ -74,25 +78,48 @@ static inline void gcc_walk_sites(struct sink *sink, enum run_kind kind, address
     }
 }
 
-static inline void gcc_walk_function(struct sink *sink, address function, unsigned kinds_in_use)
+/* Most functions have not run, which the time of their first call tells at once. */
+static inline bool gcc_may_have_run(struct sink *sink, address arrays,
+                                    const struct gcc_kinds *kinds)
+{
+    if (!(kinds->mask & 1 << RUN_FIRST_RUN))
+        return true;
+    const address array = arrays + kinds->before_first_run * 2 * word_size(sink);
+    return !peek_u32(sink, array) || peek_u64(sink, peek_word(sink, array + word_size(sink)));
+}
+
+static inline void gcc_walk_function(struct sink *sink, address function,
+                                     const struct gcc_kinds *kinds)
 {
     const size_t word = word_size(sink);
     uint32_t sizes[RUN_KINDS] = {0};
     address at = gcc_align(sink, function + word + 12);
-    for (; kinds_in_use; kinds_in_use &= kinds_in_use - 1, at += 2 * word) {
-        const enum run_kind kind = (enum run_kind)__builtin_ctz(kinds_in_use);
+    const bool has_counts = sink_wants_counts(sink) && gcc_may_have_run(sink, at, kinds);
+    for (unsigned left = kinds->mask; left; left &= left - 1, at += 2 * word) {
+        const enum run_kind kind = (enum run_kind)__builtin_ctz(left);
         const uint32_t count = peek_u32(sink, at);
         sizes[kind] = run_kind_is_site(kind) ? count / GCC_SITE_COUNTERS : count;
-        if (!count || !sink_wants_counts(sink))
-            continue;
-        if (run_kind_is_site(kind))
+        if (has_counts && run_kind_is_site(kind))
             gcc_walk_sites(sink, kind, peek_word(sink, at + word), sizes[kind]);
-        else
+        else if (has_counts)
             sink_counters(sink, kind, peek_word(sink, at + word), count);
+        else if (sink_wants_counts(sink))
+            sink_skip(sink, sizes[kind]);
     }
     if (!sink_wants_counts(sink))
         sink_function(sink, peek_u32(sink, function + word), peek_u32(sink, function + word + 8), 0,
                       sizes);
+}
+
+static inline struct gcc_kinds gcc_kinds_in_use(struct sink *sink, const struct gcc_unit *unit)
+{
+    struct gcc_kinds kinds = {0};
+    for (unsigned kind = 0; kind < unit->kinds; kind++) {
+        const unsigned used = peek_word(sink, unit->merges + kind * word_size(sink)) != 0;
+        kinds.mask |= used << kind;
+        kinds.before_first_run += kind < RUN_FIRST_RUN ? used : 0;
+    }
+    return kinds;
 }
 
 static inline void gcc_walk(struct sink *sink, uint64_t root)
@@ -100,9 +127,7 @@ static inline void gcc_walk(struct sink *sink, uint64_t root)
     const size_t word = word_size(sink);
     for (address at = (address)root; at && !sink_stopped(sink); at = peek_word(sink, at + word)) {
         const struct gcc_unit unit = gcc_unit_at(sink, at);
-        unsigned kinds_in_use = 0;
-        for (unsigned kind = 0; kind < unit.kinds; kind++)
-            kinds_in_use |= (unsigned)(peek_word(sink, unit.merges + kind * word) != 0) << kind;
+        const struct gcc_kinds kinds = gcc_kinds_in_use(sink, &unit);
         if (!sink_wants_counts(sink))
             sink_unit(sink, gcc_unit_id(sink, &unit));
         const uint32_t count = peek_u32(sink, unit.function_count);
@@ -111,7 +136,7 @@ static inline void gcc_walk(struct sink *sink, uint64_t root)
             const address function = peek_word(sink, functions + i * word);
             /* Of an inline function's copies, the linker keeps one unit's. */
             if (function && peek_word(sink, function) == at)
-                gcc_walk_function(sink, function, kinds_in_use);
+                gcc_walk_function(sink, function, &kinds);
         }
     }
 }

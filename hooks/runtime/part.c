@@ -271,11 +271,13 @@ void parts_disown(void)
         disown_part(&profctl_module_v1.parts[i], &own_parts[i]);
 }
 
-void parts_release(void)
+void parts_finish(bool free_memory)
 {
     for (uint32_t i = 0; i < added_parts; i++) {
         __atomic_fetch_or(&profctl_module_v1.parts[i].generation, 1, __ATOMIC_SEQ_CST);
         own_parts[i].unsaveable = true;
+        if (!free_memory)
+            continue;
         space_release(&own_parts[i].saved);
         space_release(&own_parts[i].inbox);
     }

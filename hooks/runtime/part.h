@@ -16,6 +16,6 @@ HOOK_INTERNAL void parts_save(void);
 HOOK_INTERNAL void parts_confine(void);
 /* In the child of a fork: all counts so far are the parent's to save. Makes no system call. */
 HOOK_INTERNAL void parts_disown(void);
-HOOK_INTERNAL void parts_release(void);
+HOOK_INTERNAL void parts_finish(bool free_memory);
 
 #endif

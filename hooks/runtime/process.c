@@ -23,7 +23,7 @@ struct member {
 };
 
 static struct member self;
-static bool started;
+static bool started, is_program;
 static int busy;
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
@@ -76,7 +76,7 @@ static void handle(enum hook_event event)
         ADD(self.filters, -1);
 }
 
-static void save(void)
+static void before_fork(void)
 {
     handle(HOOK_SAVE);
 }
@@ -87,8 +87,15 @@ static void in_child(void)
     parts_disown();
 }
 
-static int find_member(struct dl_phdr_info *binary, size_t size, void *found)
+struct search {
+    struct member *found;
+    unsigned binaries; /* the first is the program */
+};
+
+static int find_member(struct dl_phdr_info *binary, size_t size, void *context)
 {
+    struct search *search = context;
+    search->binaries++;
     (void)size;
     for (size_t i = 0; i < binary->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &binary->dlpi_phdr[i];
@@ -101,10 +108,10 @@ static int find_member(struct dl_phdr_info *binary, size_t size, void *found)
             continue;
         const struct hook_module *module =
             (const void *)((const char *)note + hook_module_distance(note));
-        if (module->member) {
-            *(struct member **)found = (struct member *)(uintptr_t)module->member;
+        is_program |= module == &profctl_module_v1 && search->binaries == 1;
+        search->found = (struct member *)(uintptr_t)module->member;
+        if (search->found)
             return 1;
-        }
     }
     return 0;
 }
@@ -159,31 +166,26 @@ static void catch_if_default(int number)
 }
 
 #ifdef __GLIBC__
-/* The usual names need libpthread in older versions, and the start files in all. */
+/* The usual name needs libpthread in older versions, and the start files in all. */
 extern HIDDEN __attribute__((weak)) void *__dso_handle;
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
-int __cxa_at_quick_exit(void (*function)(void), void *dso);
 #define OWN_HANDLE (&__dso_handle ? __dso_handle : NULL)
 #define pthread_atfork(prepare, parent, child) __register_atfork(prepare, parent, child, OWN_HANDLE)
-#define at_quick_exit(function) __cxa_at_quick_exit(function, OWN_HANDLE)
-#else
-#include <stdlib.h>
 #endif
 
 __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 {
     const int program_errno = errno;
-    struct member *other = NULL;
+    struct search other = {0};
     if (started)
         return;
     started = true;
     dl_iterate_phdr(find_member, &other);
-    self.filters = other ? LOAD(other->filters) : 0;
+    self.filters = other.found ? LOAD(other.found->filters) : 0;
     if (parts_start(self.filters != 0)) {
-        join(other);
+        join(other.found);
         /* Saving before the fork covers a parent that then ends unseen, as in daemon(). */
-        pthread_atfork(save, NULL, in_child);
-        at_quick_exit(save);
+        pthread_atfork(before_fork, NULL, in_child);
         if (!self.filters) {
             catch_if_default(SIGTERM);
             catch_if_default(SIGINT);
@@ -192,10 +194,11 @@ __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
     errno = program_errno;
 }
 
-static void save_and_release(void)
+static void save_and_finish(void)
 {
     parts_save();
-    parts_release();
+    /* A program's memory is about to go anyway; a library may be loaded again and again. */
+    parts_finish(!is_program);
 }
 
 __attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
@@ -203,7 +206,7 @@ __attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
     const int program_errno = errno;
     if (!self.next)
         return;
-    safely(save_and_release);
+    safely(save_and_finish);
     leave();
     STORE(self.next, NULL);
     errno = program_errno;

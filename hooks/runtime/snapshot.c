@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: 0BSD */
 #include "save.h"
 
-/* Below the size of a huge page, whose clearing would cost more than the whole save. */
-enum { FIRST_SPACE = 1 << 20 };
+/* A small mapping mostly shares a page table with its neighbours, which a short run notices. */
+enum { FIRST_SPACE = 1 << 16 };
 
 static long walk_with(const struct counters *counters, struct sink *sink, size_t skip,
                       struct space *space)
 {
     for (uint64_t size = FIRST_SPACE; size < RUN_MAX_FILE_SIZE && space_get(space, size);
-         size *= 4) {
+         size *= 8) {
         *sink = (struct sink){.task = sink->task, .remote = counters->remote};
         sink->out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
         counters->walk(sink, counters->part->root);

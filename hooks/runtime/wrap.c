@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 _Noreturn void __real__exit(int status);
+_Noreturn void __real_quick_exit(int status);
 long __real_syscall(long number, ...);
 int __real_prctl(int option, ...);
 
@@ -19,6 +20,12 @@ WRAPPER void __wrap__exit(int status)
 WRAPPER void __wrap__Exit(int status)
 {
     __wrap__exit(status);
+}
+
+WRAPPER void __wrap_quick_exit(int status)
+{
+    announce(HOOK_SAVE);
+    __real_quick_exit(status);
 }
 
 typedef char *const *words;

@@ -13,6 +13,7 @@
 static const char *const wrapped[] = {"profctl_identity_v1",
                                       "_exit",
                                       "_Exit",
+                                      "quick_exit",
                                       "execl",
                                       "execle",
                                       "execlp",

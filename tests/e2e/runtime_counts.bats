@@ -17,7 +17,7 @@ scenes() {
 }
 
 FORKS=(fork:21 vfork:20 child-_exit:21 parent-_exit:20 daemon:20 system:20)
-ENDINGS=(return:20 _exit:20 _Exit:20 quick_exit:25 destructor:28 failed-exec:20)
+ENDINGS=(return:20 _exit:20 _Exit:20 quick_exit:20 destructor:28 failed-exec:20)
 EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexecve:10)
 
 # bats test_tags=compilers,sanitize
