@@ -87,11 +87,11 @@ static enum outcome create(struct run_file *file)
         .magic = RUN_MAGIC,
         .version = le32_of(RUN_VERSION),
         .layout_size = le32_of((uint32_t)size),
-        .slots = le32_of((uint32_t)part->slots),
+        .slots = le32_of((uint32_t)file->counters->slots),
         .origin = le64_of(sys_random()),
         .binary = identity->binary,
         .package = le64_of(part->package),
-        .layout_id = le64_of(part->layout_id),
+        .file_id = le64_of(part->file_id),
         .layout_checksum = le64_of(run_checksum(0, layout.data, (size_t)size)),
     };
     __builtin_memcpy(file->header.family, part->family, sizeof part->family - 1);
@@ -117,7 +117,7 @@ static bool merge_down(struct run_file *file)
                                   .end = content.data + size + added,
                                   .origin = le64_get(file->header.origin)};
     const bool ok = sys_read_all(file->fd, content.data, size) &&
-                    compact_records(scan, file->counters->part->slots, &merged) &&
+                    compact_records(scan, file->counters->slots, &merged) &&
                     write_whole(file, content.data, record_in(&merged), true);
     space_release(&merged);
     space_release(&content);
@@ -131,9 +131,8 @@ static bool is_usable(struct run_file *file)
     return sys_stat(file->fd, "", &file->status) && S_ISREG(file->status.st_mode) &&
            sys_read_all(file->fd, &file->header, sizeof *header) &&
            le64_get(header->checksum) == run_header_checksum(header) &&
-           le32_get(header->version) == RUN_VERSION &&
-           le64_get(header->layout_id) == part->layout_id &&
-           le32_get(header->slots) == part->slots &&
+           le32_get(header->version) == RUN_VERSION && le64_get(header->file_id) == part->file_id &&
+           le32_get(header->slots) == file->counters->slots &&
            (uint64_t)file->status.st_size >= sizeof *header + le32_get(header->layout_size) &&
            (uint64_t)file->status.st_size < RUN_MAX_FILE_SIZE / 2;
 }

@@ -96,7 +96,7 @@ struct run_header {
     le32 merged_size; /* of the file when it was created or last merged down */
     le32 slots;
     le64 origin, binary, package;
-    le64 layout_id; /* tells a writer that the file is laid out as its own counters are */
+    le64 file_id; /* as in its name; with `slots`, tells a writer that the layout is its own */
     le64 layout_checksum;
     char family[HOOK_FAMILY_SIZE], name[HOOK_NAME_SIZE];
     char package_name[HOOK_NAME_SIZE]; /* of the binary's package, which `package` need not be */

@@ -23,7 +23,6 @@ struct hook_offer {
 
 struct hook_part {
     uint64_t package, root;
-    uint64_t slots, sites, layout_id;
     uint64_t file_id;
     uint64_t saved;             /* the address of the last snapshot; 0 before the first save */
     uint64_t inbox, offer_size; /* its address, and the room for each offer */

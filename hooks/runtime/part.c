@@ -62,39 +62,52 @@ static void choose_store(struct hook_module *module)
     module->store[len < sizeof module->store ? len : 0] = '\0';
 }
 
+static struct sink measure(const struct hook_part *part, const struct own_part *own)
+{
+    struct sink sink = {.task = SINK_MEASURE};
+    own->family->walk(&sink, part->root);
+    return sink;
+}
+
 /* The binary's ID names the file of its main part. Any other needs a name of its own. */
-static uint64_t file_id_of(const struct hook_part *part)
+static uint64_t file_id_of(const struct hook_part *part, const struct own_part *own)
 {
     const struct hook_identity *identity = &profctl_identity_v1;
     const uint64_t binary = le64_get(identity->binary);
-    /* Every program that links a static library shares its ID; their sizes tell them apart. */
+    const uint64_t derived =
+        run_checksum(run_mix(binary, part->package), part->family, sizeof part->family);
+    /* Every program that links a static library shares its ID, but not its layout or its size. */
     if (le32_get(identity->flags) & HOOK_EMBEDDED)
-        return run_mix(run_mix(binary, part->layout_id), (uintptr_t)part - (uintptr_t)identity);
-    if (part->package == le64_get(identity->package) &&
-        !__builtin_memcmp(part->family, identity->family, sizeof part->family))
-        return binary;
-    return run_mix(binary, part->layout_id);
+        return run_mix(run_mix(derived, measure(part, own).layout_id),
+                       (uintptr_t)part - (uintptr_t)identity);
+    return part->package == le64_get(identity->package) &&
+                   !__builtin_memcmp(part->family, identity->family, sizeof part->family)
+               ? binary
+               : derived;
 }
 
-static void start_part(struct hook_part *part, struct own_part *own, bool confined)
+/*
+ * Room for a snapshot, without the cost of counting the counters. Each takes eight bytes of data
+ * and several of code, and typically three in a snapshot. It is only address space until it is
+ * used.
+ */
+static uint64_t offer_size_for(struct binary_size size)
 {
-    struct sink sink = {.task = SINK_MEASURE, .layout_id = part->package};
-    own->family->walk(&sink, part->root);
-    own->unsaveable = sink.failed || sink.slots > RUN_MAX_SLOTS;
-    part->slots = sink.slots;
-    part->sites = sink.sites;
-    part->layout_id = sink.layout_id;
+    const uint64_t bound = size.data < 2 * size.code ? size.data : 2 * size.code;
+    return (32768 + 3 * bound / 2) & ~(uint64_t)7;
+}
+
+static void start_part(struct hook_part *part, struct own_part *own, uint64_t offer_size)
+{
     __builtin_memcpy(part->family, own->family->name, sizeof part->family);
-    part->file_id = file_id_of(part);
-    /* Address space only, until it is used. A snapshot takes about three bytes a counter. */
-    const uint64_t offer_size = (16384 + 12 * sink.slots + 64 * sink.sites) & ~(uint64_t)7;
-    if (!confined && !own->unsaveable && space_get(&own->inbox, 2 * offer_size)) {
+    part->file_id = file_id_of(part, own);
+    if (offer_size && space_get(&own->inbox, 2 * offer_size)) {
         part->inbox = (uintptr_t)own->inbox.data;
         part->offer_size = offer_size;
     }
 }
 
-bool parts_start(bool confined)
+bool parts_start(struct binary_size size, bool confined)
 {
     struct hook_module *module = &profctl_module_v1;
     if (!added_parts)
@@ -106,7 +119,7 @@ bool parts_start(bool confined)
         sys_stat(AT_FDCWD, "/", &first_root);
     }
     for (uint32_t i = 0; i < added_parts; i++)
-        start_part(&module->parts[i], &own_parts[i], confined);
+        start_part(&module->parts[i], &own_parts[i], confined ? 0 : offer_size_for(size));
     __atomic_store_n(&module->part_count, added_parts, __ATOMIC_SEQ_CST);
     return true;
 }
@@ -204,7 +217,8 @@ static void take_offer(struct hook_part *part, struct own_part *own)
 
 static void save_part(struct hook_part *part, struct own_part *own)
 {
-    const struct counters counters = {&profctl_identity_v1, part, own->family->walk, NULL};
+    struct counters counters = {
+        .identity = &profctl_identity_v1, .part = part, .walk = own->family->walk};
     struct space snapshot = {0}, difference = {0};
     advance(part);
     take_offer(part, own);
@@ -239,7 +253,7 @@ void parts_confine(void)
 {
     for (uint32_t i = 0; i < added_parts; i++)
         if (own_parts[i].family->confine)
-            own_parts[i].family->confine(profctl_module_v1.parts[i].sites);
+            own_parts[i].family->confine(measure(&profctl_module_v1.parts[i], &own_parts[i]).sites);
 }
 
 /* The child makes itself an offer of all that it has inherited. */

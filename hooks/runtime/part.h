@@ -10,8 +10,12 @@
 extern HIDDEN const struct hook_identity profctl_identity_v1;
 extern HIDDEN struct hook_module profctl_module_v1;
 
+struct binary_size {
+    uint64_t code, data;
+};
+
 /* False if no family has added a part. With `confined`, makes no system call. */
-HOOK_INTERNAL bool parts_start(bool confined);
+HOOK_INTERNAL bool parts_start(struct binary_size size, bool confined);
 HOOK_INTERNAL void parts_save(void);
 HOOK_INTERNAL void parts_confine(void);
 /* In the child of a fork: all counts so far are the parent's to save. Makes no system call. */

@@ -87,33 +87,44 @@ static void in_child(void)
     parts_disown();
 }
 
-struct search {
-    struct member *found;
-    unsigned binaries; /* the first is the program */
+/* What the loader's list of binaries tells. The first is the program. */
+struct survey {
+    unsigned binaries;
+    struct member *other;
+    struct binary_size own_size;
 };
 
-static int find_member(struct dl_phdr_info *binary, size_t size, void *context)
+static const struct hook_module *module_of(const struct dl_phdr_info *binary,
+                                           struct binary_size *size)
 {
-    struct search *search = context;
-    search->binaries++;
-    (void)size;
+    const struct hook_note *note = NULL;
     for (size_t i = 0; i < binary->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &binary->dlpi_phdr[i];
-        if (segment->p_type != PT_NOTE || !segment->p_memsz)
-            continue;
-        const uint8_t *at = (const uint8_t *)(binary->dlpi_addr + segment->p_vaddr);
-        const struct hook_note *note =
-            hook_find_note(at, segment->p_memsz, segment->p_align, false);
-        if (!note)
-            continue;
-        const struct hook_module *module =
-            (const void *)((const char *)note + hook_module_distance(note));
-        is_program |= module == &profctl_module_v1 && search->binaries == 1;
-        search->found = (struct member *)(uintptr_t)module->member;
-        if (search->found)
-            return 1;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            size->code += segment->p_memsz;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            size->data += segment->p_memsz;
+        if (segment->p_type == PT_NOTE && !note)
+            note = hook_find_note((const uint8_t *)(binary->dlpi_addr + segment->p_vaddr),
+                                  segment->p_memsz, segment->p_align, false);
     }
-    return 0;
+    return note ? (const void *)((const char *)note + hook_module_distance(note)) : NULL;
+}
+
+static int survey_binary(struct dl_phdr_info *binary, size_t info_size, void *context)
+{
+    struct survey *survey = context;
+    struct binary_size size = {0};
+    const struct hook_module *module = module_of(binary, &size);
+    (void)info_size;
+    survey->binaries++;
+    if (module == &profctl_module_v1) {
+        survey->own_size = size;
+        is_program = survey->binaries == 1;
+    } else if (module && module->member) {
+        survey->other = (struct member *)(uintptr_t)module->member;
+    }
+    return survey->other && survey->own_size.code;
 }
 
 /* The loader runs one constructor or destructor at a time, so the ring has one writer. */
@@ -176,14 +187,14 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 {
     const int program_errno = errno;
-    struct search other = {0};
+    struct survey survey = {0};
     if (started)
         return;
     started = true;
-    dl_iterate_phdr(find_member, &other);
-    self.filters = other.found ? LOAD(other.found->filters) : 0;
-    if (parts_start(self.filters != 0)) {
-        join(other.found);
+    dl_iterate_phdr(survey_binary, &survey);
+    self.filters = survey.other ? LOAD(survey.other->filters) : 0;
+    if (parts_start(survey.own_size, self.filters != 0)) {
+        join(survey.other);
         /* Saving before the fork covers a parent that then ends unseen, as in daemon(). */
         pthread_atfork(before_fork, NULL, in_child);
         if (!self.filters) {

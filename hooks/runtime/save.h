@@ -13,13 +13,14 @@ struct counters {
     const struct hook_part *part;
     hook_walker *walk;
     struct remote *remote;
+    uint64_t slots; /* how many there are, once a snapshot has been taken */
 };
 
 /* snapshot.c. A snapshot is a record of everything counted since the program began. */
 
 /* Gives the layout's size, or -1. */
 HOOK_INTERNAL long layout_take(const struct counters *counters, struct space *layout);
-HOOK_INTERNAL bool snapshot_take(const struct counters *counters, struct space *snapshot);
+HOOK_INTERNAL bool snapshot_take(struct counters *counters, struct space *snapshot);
 /*
  * What was counted between two snapshots: a record in `difference` that counts no run, or, with no
  * `earlier`, `later` itself. NULL when memory is short.

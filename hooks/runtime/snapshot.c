@@ -12,7 +12,7 @@ static long walk_with(const struct counters *counters, struct sink *sink, size_t
         *sink = (struct sink){.task = sink->task, .remote = counters->remote};
         sink->out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
         counters->walk(sink, counters->part->root);
-        if (!sink->out.full && sink->slots == counters->part->slots)
+        if (!sink->out.full && sink->slots <= RUN_MAX_SLOTS)
             return sink->out.at - (space->data + skip);
         space_release(space);
         if (!sink->out.full || sink->failed)
@@ -26,10 +26,11 @@ long layout_take(const struct counters *counters, struct space *layout)
     return walk_with(counters, &(struct sink){.task = SINK_LAYOUT}, 0, layout);
 }
 
-bool snapshot_take(const struct counters *counters, struct space *snapshot)
+bool snapshot_take(struct counters *counters, struct space *snapshot)
 {
     struct sink sink = {.task = SINK_COUNTS};
     const long size = walk_with(counters, &sink, sizeof(struct run_record), snapshot);
+    counters->slots = sink.slots;
     if (size >= 0)
         *record_in(snapshot) = (struct run_record){.size = le32_of((uint32_t)size),
                                                    .saves = le64_of(1),

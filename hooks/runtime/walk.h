@@ -137,14 +137,12 @@ static inline void sink_value(struct sink *sink, uint64_t value, uint64_t count)
         run_put_entry(&sink->out, (struct run_entry){sink->slots, RUN_SAMPLE, count, value});
 }
 
-/* Defines a faster form of a walker: a copy for each frequent task, with the sink in registers. */
+/* Defines a faster form of a walker: with a copy for counts alone, and the sink in registers. */
 #define HOOK_FAST_WALKER(name, walk)                                                               \
     __attribute__((flatten)) static void name(struct sink *given, uint64_t root)                   \
     {                                                                                              \
         struct sink sink = *given;                                                                 \
         if (sink.task == SINK_COUNTS)                                                              \
-            walk(&sink, root);                                                                     \
-        else if (sink.task == SINK_MEASURE)                                                        \
             walk(&sink, root);                                                                     \
         else                                                                                       \
             walk(&sink, root);                                                                     \

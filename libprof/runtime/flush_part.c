@@ -172,8 +172,8 @@ static enum outcome try_flush(struct attempt *attempt, prof_error *err)
     if (part->generation % 2)
         return OVERTAKEN;
     attempt->counters =
-        (struct counters){target->identity, part, remote_walker(part->family), target->remote};
-    if (!attempt->counters.walk || part->slots > RUN_MAX_SLOTS || !read_counters(attempt))
+        (struct counters){target->identity, part, remote_walker(part->family), target->remote, 0};
+    if (!attempt->counters.walk || !read_counters(attempt))
         return steps_taken(attempt) ? OVERTAKEN
                                     : failed(err, PROF_ERROR_INVALID, "cannot read its counters");
     if (!record_has_news(attempt->news))

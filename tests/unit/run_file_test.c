@@ -43,9 +43,8 @@ static void walk(struct sink *sink, uint64_t root)
 }
 
 static struct hook_identity identity = {.name = "made.tmp.up"};
-static struct hook_part part = {
-    .package = 0xabc, .slots = EDGES + 5, .layout_id = 1, .file_id = 0x42, .family = "gcc"};
-static const struct counters counters = {&identity, &part, walk, NULL};
+static struct hook_part part = {.package = 0xabc, .file_id = 0x42, .family = "gcc"};
+static struct counters counters = {.identity = &identity, .part = &part, .walk = walk};
 
 static struct path store;
 static int folder;
