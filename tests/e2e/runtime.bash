@@ -26,9 +26,14 @@ build() {
     instrumented "cc -O2 -c $1.c work.c ${*:2} && cc -o $1 $1.o work.o ${*:2}"
 }
 
-# calls [PACKAGE]: how often work() has been called.
+# How often work() has been called.
 calls() {
-    max_count work "$@" | awk '{ sum += $1 } END { print sum + 0 }'
+    max_count work | awk '{ sum += $1 } END { print sum + 0 }'
+}
+
+# Leaves the calls so far out of the next calls_grew_by.
+count_from_here() {
+    calls_so_far=$(calls)
 }
 
 # calls_grew_by NUMBER [LABEL]: since this was last asked.
@@ -45,6 +50,11 @@ runs() {
 
 run_files() {
     find "$PROFCTL_STORE/runs" -type f
+}
+
+# Has teardown end the last background job.
+end_with_the_test() {
+    started+=("$!")
 }
 
 # go_public: moves the test, and its store, to a folder that other users can reach.

@@ -45,7 +45,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
         # Clang's LTO needs its own linker.
         [[ $flags != -flto || $TEST_COMPILER != clang* ]] || flags+=' -fuse-ld=lld'
         build endings "$flags"
-        calls_so_far=$(calls)
+        count_from_here
         scenes child-_exit:21 execvpe:10 destructor:28
     done
 }
@@ -54,7 +54,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     need ld.gold ld.lld
     for flags in -fuse-ld=gold '-fuse-ld=gold -flto' '-fuse-ld=lld -Wl,--gc-sections'; do
         build endings "$flags"
-        calls_so_far=$(calls)
+        count_from_here
         scenes child-_exit:21 execl:10 destructor:28
     done
 }

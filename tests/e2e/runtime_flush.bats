@@ -11,7 +11,7 @@ serve() {
     mkfifo requests answers
     "$@" ./server <requests >answers 3>&- &
     server=$!
-    started+=("$server")
+    end_with_the_test
     exec {requests}>requests {answers}<answers
     ask 0
 }
@@ -69,7 +69,7 @@ ended() {
     ask spin 3000000
     for _ in 1 2; do
         (for _ in {1..25}; do profctl flush --pid "$server" >/dev/null; done) {requests}>&- &
-        started+=($!)
+        end_with_the_test
     done
     for _ in {1..200}; do
         ask fork
@@ -137,8 +137,8 @@ ended() {
     serve
     ask user 61001
     ask 40
-    cp -R "$PROFCTL_BUILD/bin" "$public"
-    run -1 as_user 61002 env PROFCTL_CONFIG=/dev/null "$public/bin/profctl" flush --pid "$server"
+    cp -R "$PROFCTL_BUILD/bin" ..
+    run -1 as_user 61002 env PROFCTL_CONFIG=/dev/null ../bin/profctl flush --pid "$server"
     contains "$output" 'not permitted'
     profctl flush app
     equal "$(calls)" 40
@@ -195,7 +195,7 @@ ended() {
     cd source
     profctl instrument -p app -- sh -c './configure -q CFLAGS=-O1 && make -s memcached'
     MEMCACHED_PORT_FILENAME=$PWD/port ./memcached -u "$(id -un)" -l 127.0.0.1 -p -1 -U 0 3>&- &
-    started+=($!)
+    end_with_the_test
     eventually grep -qs 'TCP INET' port
     exec {client}<>"/dev/tcp/127.0.0.1/$(awk '/TCP INET/ { print $3 }' port)"
     store_keys() {
