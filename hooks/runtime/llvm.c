@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: 0BSD */
 /* Clang's counters. */
+
+/* Clang's `flatten` goes only one call deep, and the walk is most of the cost of a save. */
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+#include "llvm_walk.h"
+#pragma clang attribute pop
+#endif
+
 #include "llvm_sections.h"
 
 /* Marked objects ask for these. */

@@ -47,14 +47,17 @@ enum llvm_site_kind { LLVM_CALL_SITE, LLVM_SIZE_SITE, LLVM_SITE_KINDS };
 /*
  * Of two values with equal counts, Clang promotes the one that its site saw first. Profiles keep
  * values sorted, so a kind's sites are followed by as many again that hold the order. This gives
- * the count that a value has there, from those in its site's list: 0 unless it ties with another.
+ * the count that a value has there, from those in its site's list: 0 unless a tie could matter.
  */
 static inline uint64_t llvm_precedence(const uint64_t *counts, size_t len, size_t index)
 {
-    for (size_t other = 0; other < len && index < LLVM_SITE_VALUES; other++)
-        if (other != index && counts[other] == counts[index])
-            return LLVM_SITE_VALUES - index;
-    return 0;
+    enum { MOST_PROMOTED = 3 }; /* each must make up 30% of what is left */
+    size_t equals = 0;
+    for (size_t other = 0; other < len && equals <= MOST_PROMOTED; other++)
+        equals += counts[other] == counts[index];
+    return equals > 1 && equals <= MOST_PROMOTED && index < LLVM_SITE_VALUES
+               ? LLVM_SITE_VALUES - index
+               : 0;
 }
 enum { LLVM_SLOTS_PER_SITE = 2 };
 

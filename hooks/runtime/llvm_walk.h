@@ -93,7 +93,7 @@ static inline void llvm_walk_function(struct llvm_walker *walker, address record
     }
     const address counters = record + peek_word(sink, record + fields->counters);
     sink_counters(sink, RUN_EDGE, word_size(sink) == 4 ? (uint32_t)counters : counters, edges);
-    const address lists = peek_word(sink, record + fields->values);
+    const address lists = calls + lengths ? peek_word(sink, record + fields->values) : 0;
     if (!lists) {
         sink_skip(sink, (uint64_t)(calls + lengths) * LLVM_SLOTS_PER_SITE);
         return;
