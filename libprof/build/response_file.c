@@ -36,19 +36,6 @@ void response_split(const char *text, struct strv *words)
     buf_free(&word);
 }
 
-void response_join(char *const *words, struct buf *text)
-{
-    for (; words && *words; words++) {
-        buf_add_u8(text, '"');
-        for (const char *at = *words; *at; at++) {
-            if (*at == '"' || *at == '\\')
-                buf_add_u8(text, '\\');
-            buf_add(text, at, 1);
-        }
-        buf_add_str(text, "\"\n");
-    }
-}
-
 static bool expand(char *const *args, unsigned depth, size_t *budget, struct strv *expanded,
                    prof_error *err)
 {

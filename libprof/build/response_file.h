@@ -2,7 +2,6 @@
 #ifndef BUILD_RESPONSE_FILE_H
 #define BUILD_RESPONSE_FILE_H
 
-#include "base/buf.h"
 #include "base/strv.h"
 
 enum { RESPONSE_MAX_NESTING = 32, RESPONSE_MAX_BYTES = 64 << 20 };
@@ -11,7 +10,5 @@ enum { RESPONSE_MAX_NESTING = 32, RESPONSE_MAX_BYTES = 64 << 20 };
 bool response_expand(char *const *args, struct strv *expanded, prof_error *err);
 /* Splits text into words, with quotes and backslashes. */
 void response_split(const char *text, struct strv *words);
-/* The inverse. */
-void response_join(char *const *words, struct buf *text);
 
 #endif

@@ -216,9 +216,16 @@ static bool commit(struct fold *fold, prof_error *err)
     const struct path path = stored_local_path(fold->package);
     if (!stored_write(fold->package, path.s, &fold->local, err))
         return false;
-    vec_each (file, &fold->held)
-        if (!run_remove(fold->store, (*file)->path, err))
-            return false;
+    bool all_removed = true;
+    vec_each (file, &fold->held) {
+        prof_error cause;
+        if (!run_remove(fold->store, (*file)->path, &cause)) {
+            warn_to(fold->store->warner, "leaving %s", cause.message);
+            all_removed = false;
+        }
+    }
+    if (!all_removed)
+        return true;
     vec_each (file, &fold->held)
         if (!retire_origin(&fold->local, (*file)->origin.id))
             return fail_memory(err);

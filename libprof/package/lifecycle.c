@@ -107,9 +107,12 @@ bool package_commit_instrumented(struct store *store, struct package *package, b
                                  prof_error *err)
 {
     package->phase = PHASE_INSTRUMENTED;
-    if (!package_set_text(&package->reason, "", err) || !package_save(package, err) ||
-        !collect_fold_package(store, package, run_is_current, err))
+    if (!package_set_text(&package->reason, "", err) || !package_save(package, err))
         return false;
+    /* Runs that stay unfolded still count, so this need not fail the build. */
+    prof_error cause;
+    if (!collect_fold_package(store, package, run_is_current, &cause))
+        warn_to(store->warner, "earlier runs were not folded: %s", cause.message);
     package->epoch += new_version;
     return !new_version || package_save(package, err);
 }

@@ -16,7 +16,9 @@
 #include "runtime/format.h"
 #include "store/trust.h"
 
-enum { SEAL_WAIT_MS = 200, LEFTOVER_SECONDS = 3600, MAX_WARNINGS = 10 };
+/* The total bounds what a user gains by holding many locks. */
+enum { SEAL_WAIT_MS = 200, TOTAL_WAIT_MS = 3000 };
+enum { LEFTOVER_SECONDS = 3600, MAX_WARNINGS = 10 };
 
 struct path run_full_path(const struct store *store, const char *path)
 {
@@ -233,9 +235,9 @@ static bool is_still_named(int folder, const char *name, int fd)
 }
 
 /* Writers check the name once they have their lock, so none appends after the rename. */
-static bool rename_locked(int folder, const char *name, const char *sealed, prof_error *err)
+static bool rename_locked(struct store *store, int folder, const char *name, const char *sealed, prof_error *err)
 {
-    for (unsigned waited = 0; waited < SEAL_WAIT_MS; waited++) {
+    for (unsigned waited = 0;; waited++, store->waited_ms++) {
         const int fd = open_file(folder, name, err);
         if (fd < 0)
             return false;
@@ -245,12 +247,13 @@ static bool rename_locked(int folder, const char *name, const char *sealed, prof
         close(fd);
         if (locked)
             return renamed;
+        if (waited == SEAL_WAIT_MS || store->waited_ms >= TOTAL_WAIT_MS)
+            return fail(err, "another process keeps it locked");
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
-    return fail(err, "another process keeps it locked");
 }
 
-bool run_seal(const struct store *store, struct stored_run *file, prof_error *err)
+bool run_seal(struct store *store, struct stored_run *file, prof_error *err)
 {
     if (str_ends(file->path, ".sealed"))
         return true;
@@ -259,7 +262,7 @@ bool run_seal(const struct store *store, struct stored_run *file, prof_error *er
         return fail_memory(err);
     const int folder = open_folder_of(store, file->path, err);
     const bool ok =
-        folder >= 0 && rename_locked(folder, path_base(file->path), path_base(sealed), err);
+        folder >= 0 && rename_locked(store, folder, path_base(file->path), path_base(sealed), err);
     if (ok)
         fsync(folder);
     close_folder(store, file->path, folder, ok, err);

@@ -45,7 +45,7 @@ void runs_clear(struct run_list *list);
 struct path run_full_path(const struct store *store, const char *path);
 bool run_read(const struct store *store, const char *path, struct buf *content, prof_error *err);
 /* Takes the file away from its writers, for good, and renames it. Fails if one holds on to it. */
-bool run_seal(const struct store *store, struct stored_run *file, prof_error *err);
+bool run_seal(struct store *store, struct stored_run *file, prof_error *err);
 /* Returns once the removal is on disk. */
 bool run_remove(const struct store *store, const char *path, prof_error *err);
 

@@ -11,6 +11,7 @@ struct store {
     const struct warner *warner; /* may be NULL */
     int lock;
     unsigned lock_depth;
+    unsigned waited_ms; /* for the locks of run files, in all */
 };
 
 /* Reads the configuration and chooses the folder; `dir` overrides it unless NULL. Creates nothing.
