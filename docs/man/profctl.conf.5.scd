@@ -3,3 +3,95 @@ profctl.conf(5)
 # NAME
 
 profctl.conf - settings of profctl
+
+# SYNOPSIS
+
+_/etc/profctl.conf_, then _$XDG_CONFIG_HOME/profctl.conf_; or only the file that
+*PROFCTL_CONFIG* names.
+
+# DESCRIPTION
+
+Each line is _KEY_ = _VALUE_, a section, or a comment that begins with *#* or
+*;*. Letter case, blanks, quotes around a value, CRLF and a byte-order mark make
+no difference. An unknown key or a bad value is an error that names the file and
+the line.
+
+Keys before any section, or under *[defaults]*, apply to every package. Those
+under *[package* _GLOB_*]* override them for the packages whose names match, with
+or without a Portage slot. Of two such keys the later one counts.
+
+# SETTINGS OF THE STORE
+
+*store* = _DIR_
+	Where runs and profiles go; _/var/cache/profile_ by default. A user who
+	cannot write there gets _$XDG_CACHE_HOME/profile_. *--store* and
+	*PROFCTL_STORE* go before this.
+
+*runs_from* = all | _USER_ | _UID_ | @_GROUP_ ...
+	Whose runs count. The default is all.
+
+*max_store_size* = _SIZE_
+	Above this size, *profctl gc* folds all runs and drops old traces. It takes
+	K, M, G or T, and is 2G by default.
+
+# SETTINGS OF A PACKAGE
+
+*min_runs* = _N_
+	How often an executable must run for its package to be ready; 1 by default.
+
+*min_match* = _SHARE_
+	A package whose last build used less of its profile is stale. The default
+	is 0.7, which may also be written 70%.
+
+*max_instrumented_days* = _N_
+	After this many days *status* warns, and *evaluate* rebuilds the package with
+	what there is, or plainly. The default is 30.
+
+*counters* = auto | atomic | single
+	Atomic counters are exact in threaded programs, and slow. With auto, the
+	default, the compiler chooses; GCC takes atomic ones with -pthread.
+
+*save_on_signal* = yes | no
+	Whether programs instrumented from now on save on SIGTERM and SIGINT. It is
+	off by default, because a program can see the handler.
+
+*train_on_tests* = yes | no
+	Whether runs of a package's binaries during its own build, as by its test
+	suite, count as use. It is off by default, and concerns package hooks only.
+
+*skip* = _GLOB_ ... | yes | no
+	The packages that hooks leave alone. A value replaces the default list, which
+	is in the commented _profctl.conf_: C libraries, kernels, sandboxes, profctl
+	and the like. Use yes or no in a package's section.
+
+*trace_level* = off | spans | detail | time-report | fine
+	What every build records of its compile time. *spans* is one span a call.
+	*detail*, the default, adds the compiler's own steps of 0.5 ms or more, except
+	where that would defeat ccache. *time-report* adds -ftime-report for a GCC
+	without plugin headers, which can double its compile time. *fine* adds the
+	shortest steps.
+
+*traces_kept* = _N_
+	How many builds' traces a package keeps; 3 by default.
+
+*repository* = _URL_
+	A web folder that *profctl publish* filled. *fetch* and the package hooks take
+	bundles from it. There is none by default.
+
+*keyring* = _FILE_
+	The repository's index must be signed with a key in this file; see
+	*gpgv*(1).
+
+# EXAMPLE
+
+```
+runs_from = root, @users
+
+[package dev-lang/*]
+min_runs = 20
+counters = atomic
+```
+
+# SEE ALSO
+
+*profctl*(1), *profctl-formats*(5)
