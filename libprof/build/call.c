@@ -25,7 +25,7 @@ static const struct {
 } known_options[] = {
     {"-I -D -U -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
      "-iwithprefixbefore -imultilib -imultiarch -include-pch -isystem-after -cxx-isystem -A -F "
-     "-Xpreprocessor -Xassembler -ivfsoverlay",
+     "-Xpreprocessor -Xassembler -ivfsoverlay -isysroot",
      VALUE | NEUTRAL},
     {"-o --output -x -MF -MT -MQ -MJ -L -l -T -u -z -e -Xlinker -rpath -dumpdir -dumpbase "
      "-dumpbase-ext -aux-info --serialize-diagnostics -Tbss -Tdata -Ttext",

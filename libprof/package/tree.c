@@ -6,6 +6,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "build/spelling.h"
 #include "package/collect.h"
 #include "package/lifecycle.h"
 #include "package/outputs.h"
@@ -32,18 +33,45 @@ struct path tree_package_name(const struct tree_request *request)
     return path_of("%s", path_base(path_real(request->root ? request->root : ".").s));
 }
 
+static bool differ_in_version(const char *a, const char *b)
+{
+    const struct path stem = without_versions(path_of("%s/", a).s);
+    return stem.s[1] && str_eq(stem.s, without_versions(path_of("%s/", b).s).s);
+}
+
+/* The folder lua-5.4.6, having no profile, is optimised with that of lua-5.4.4 if there is no
+ * other. */
+static struct path package_name(const struct store *store, const struct tree_request *request)
+{
+    struct path name = tree_package_name(request);
+    struct strv known = {0}, earlier = {0};
+    if (!request->package && !request->profile && request->mode == MODE_OPTIMIZE &&
+        store_packages(store, &known, NULL) && !strv_has(&known, name.s))
+        vec_each (other, &known)
+            if (differ_in_version(name.s, *other))
+                strv_add(&earlier, *other);
+    if (earlier.len == 1) {
+        warn_to(store->warner, "there is no package '%s', so this is taken for '%s'", name.s,
+                earlier.at[0]);
+        name = path_of("%s", earlier.at[0]);
+    }
+    strv_free(&known);
+    strv_free(&earlier);
+    return name;
+}
+
 static bool require_profile(struct tree *tree, const struct profile *profile)
 {
     const struct package *package = tree->package;
     struct package_status status;
-    if (tree->request->force)
-        return true;
     if (!package->exists)
         return fail_as(
             tree->err, PROF_ERROR_NO_PROFILE,
             "there is no profile of '%s': run 'profctl instrument -- BUILD' first, or name "
             "the package with -p",
             package->name);
+    if (tree->request->force)
+        return true;
     if (!profile_total(profile))
         return fail_as(tree->err, PROF_ERROR_NO_PROFILE,
                        "there is no profile of '%s' yet: run its instrumented programs first",
@@ -249,7 +277,7 @@ bool tree_build(struct store *store, const struct tree_request *request, struct 
 {
     *result = (struct tree_result){0};
     const char *root = request->root ? request->root : ".";
-    const struct path name = tree_package_name(request);
+    const struct path name = package_name(store, request);
     if (!fs_is_dir(root))
         return fail(err, "%s: the source root is not a folder", root);
     if (!package_name_check(name.s, err) || !store_create(store, err))

@@ -74,6 +74,23 @@ static bool take_all_cycles(struct cycles *cycles, double factor)
     return true;
 }
 
+/* Whether rounding each counter alone leaves the same edges taken, which is the usual case. */
+static bool rounding_is_safe(const struct graph *graph, const struct shape *shape,
+                             const int64_t *flows, double factor)
+{
+    const size_t len = shape->key.sizes[COUNTER_EDGE];
+    uint64_t *rounded = calloc(len + 1, sizeof *rounded);
+    for (size_t slot = 0; rounded && slot < len; slot++)
+        rounded[slot] = count_scale(shape->counters[slot], factor);
+    int64_t *derived = rounded ? graph_solve(graph, rounded) : NULL;
+    bool safe = derived != NULL;
+    for (size_t i = 0; safe && i <= graph->edges.len; i++)
+        safe = ORDER(derived[i], 0) == ORDER(flows[i], 0);
+    free(derived);
+    free(rounded);
+    return safe;
+}
+
 static bool scale_edges_by_cycles(struct shape *shape, double factor)
 {
     struct graph graph;
@@ -88,6 +105,7 @@ static bool scale_edges_by_cycles(struct shape *shape, double factor)
         .path = calloc(graph.blocks, sizeof *cycles.path),
     };
     const bool ok = cycles.left && cycles.scaled && cycles.next && cycles.depth && cycles.path &&
+                    !rounding_is_safe(&graph, shape, cycles.left, factor) &&
                     take_all_cycles(&cycles, factor);
     for (size_t i = 0, slot = 0; ok && i < graph.edges.len; i++)
         if (graph.edges.at[i].flags & EDGE_COUNTED)

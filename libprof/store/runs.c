@@ -235,7 +235,8 @@ static bool is_still_named(int folder, const char *name, int fd)
 }
 
 /* Writers check the name once they have their lock, so none appends after the rename. */
-static bool rename_locked(struct store *store, int folder, const char *name, const char *sealed, prof_error *err)
+static bool rename_locked(struct store *store, int folder, const char *name, const char *sealed,
+                          prof_error *err)
 {
     for (unsigned waited = 0;; waited++, store->waited_ms++) {
         const int fd = open_file(folder, name, err);

@@ -12,7 +12,7 @@ lua_unpack() {
 declare -A BUILD_COMMAND=(
     [lua]='make -s -j2 -C src lua CC="$CC" MYCFLAGS="-DLUA_USE_POSIX -Dluai_makeseed\(L\)=1 $X" MYLDFLAGS="$X"'
     [jq]='[ -e Makefile ] || ./configure -q --disable-maintainer-mode --disable-docs --disable-valgrind \
-        --without-oniguruma && make -s -j2 jq CFLAGS="-O2 $X"'
+        --without-oniguruma && make -s -j2 CFLAGS="-O2 -w $X"'
     [ninja]='cmake -B b -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DCMAKE_CXX_FLAGS="$X" &&
         cmake --build b -j2 --target ninja'
 )

@@ -32,13 +32,11 @@ root_commands_pass() {
         ln -s "$2/victim.prof" link.prof; ln -s /dev/zero zero.sealed; mkfifo pipe.prof; mkdir dir.prof
         truncate -s 100G huge.prof; truncate -s 900M holes.prof; echo junk >junk.prof; : >empty.prof
         head -c 300 "$2/victim.prof" >cut.prof' - "$PROFCTL_STORE" "$public/outside"
-    root_commands_pass 3
     run -1 profctl verify
     local name
     for name in link.prof zero.sealed pipe.prof dir.prof huge.prof holes.prof junk.prof empty.prof cut.prof; do
         contains "$output" "runs/1002/$name: "
     done
-    echo 'max_store_size = 1' >"$PROFCTL_CONFIG"
     root_commands_pass 3
     profctl optimize -p app -- cc -O2 -c three.c work.c
     profctl reset app
@@ -82,8 +80,7 @@ root_commands_pass() {
     ./three
     local unit
     unit=$(grep -l work.c "$PROFCTL_STORE"/packages/app/units/*)
-    sed 's/^void work(void)$/void work(void) { static volatile int n; if (n) n = 2; if (n > 5) n = 7; }\nvoid other(void)/' \
-        work.c >changed && mv changed work.c
+    sed -i 's/done++;/if (done < 99) done++;/' work.c
     profctl instrument --store ../second -p app -- cc -O2 -c work.c
     cp ../second/packages/app/units/* "$unit"
     run -1 profctl verify

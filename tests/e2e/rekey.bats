@@ -32,6 +32,17 @@ comment_every_file() {
     equal "$(machine_code two/calc)" "$(machine_code in-place)"
 }
 
+@test "a new version's folder finds the old one's profile, and another folder none" {
+    mkdir calc-1.9 calc-2.0 other-1.9
+    for dir in *; do (cd "$dir" && fixture calc); done
+    (cd calc-1.9 && profctl instrument -- make && ./calc)
+    cd other-1.9
+    run -3 profctl optimize --force -- make
+    cd ../calc-2.0
+    run -0 profctl optimize -- make
+    contains "$output" "calc-1.9: 100.0% of the profile applied"
+}
+
 @test "Lua, moved, with absolute paths and every line shifted, gets the code of PGO in place" {
     debian_source lua5.4 lua --skip-patches
     rm lua/src/luac.c

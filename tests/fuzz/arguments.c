@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
     if (call_parse(words.at, &call, NULL)) {
         vec_each (source, &call.sources) {
             const struct path aux = gcc_aux_name(&call, source);
-            spelling_predict(source->spelling, aux.s, without_versions(call_output(&call, source).s).s);
+            spelling_predict(source->spelling, aux.s,
+                             without_versions(call_output(&call, source).s).s);
         }
     }
     call_clear(&call);

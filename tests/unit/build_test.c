@@ -113,14 +113,16 @@ static void names_hold_no_build_folder(void **state)
 {
     (void)state;
     uint64_t old_key, new_key;
-    assert_string_equal(source_name("/none/a", "/none/a/lua-5.4.4/./l.c", &old_key).s, "lua-5.4.4/l.c");
+    assert_string_equal(source_name("/none/a", "/none/a/lua-5.4.4/./l.c", &old_key).s,
+                        "lua-5.4.4/l.c");
     source_name("/none/b", "/none/b/x/../lua-5.4.6rc1/l.c", &new_key);
     assert_true(old_key == new_key);
     assert_string_equal(without_versions("sha-256/v1.2/x-1.2.c").s, "sha-256//x-1.2.c");
     assert_string_equal(source_name("/none/p/build", "/none/p/src/a.c", &old_key).s, "src/a.c");
     assert_string_equal(source_name("/none/build", "/none-either/alice/a.c", &old_key).s, "a.c");
     assert_string_equal(spelling_portable("/none/a", "/none/a/src/l.c").s, "^/src/l.c");
-    assert_string_equal(spelling_predict("^/src/a.c", "/new/src/a.c", "^/lib/b.c").s, "/new/lib/b.c");
+    assert_string_equal(spelling_predict("^/src/a.c", "/new/src/a.c", "^/lib/b.c").s,
+                        "/new/lib/b.c");
     assert_string_equal(spelling_predict("a", "obj/a", "b").s, "obj/b");
     assert_string_equal(spelling_predict("a.c", "a.c", "sub/b.c").s, "sub/b.c");
 }
@@ -128,7 +130,8 @@ static void names_hold_no_build_folder(void **state)
 static void compilers_are_known_by_name(void **state)
 {
     (void)state;
-    static const char *const names[] = {"cc", "g++-12", "x86_64-pc-linux-gnu-gcc-13.2", "clang++-19"};
+    static const char *const names[] = {"cc", "g++-12", "x86_64-pc-linux-gnu-gcc-13.2",
+                                        "clang++-19"};
     static const char *const others[] = {"gcc-ar", "gcc-nm-12", "clang-tidy", "profctl-cc", "icc"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_true(is_compiler_name(names[i]));
