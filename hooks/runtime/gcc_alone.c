@@ -4,22 +4,20 @@
 
 #include <unistd.h>
 
-#define STAND_IN HIDDEN __attribute__((weak))
+HIDDEN void *__gcov_kvp_dynamic_pool;
+HIDDEN unsigned __gcov_kvp_dynamic_pool_index, __gcov_kvp_dynamic_pool_size;
 
-STAND_IN void *__gcov_kvp_dynamic_pool;
-STAND_IN unsigned __gcov_kvp_dynamic_pool_index, __gcov_kvp_dynamic_pool_size;
-
-STAND_IN void __gcov_init(void *unit)
+HIDDEN void __gcov_init(void *unit)
 {
     profctl_gcc_adopt(unit);
 }
 
-STAND_IN void __gcov_dump(void)
+HIDDEN void __gcov_dump(void)
 {
     profctl_announce(HOOK_SAVE);
 }
 
-STAND_IN pid_t __gcov_fork(void)
+HIDDEN pid_t __gcov_fork(void)
 {
     return fork();
 }
@@ -29,6 +27,6 @@ static void nothing(void)
 }
 
 /* The core has its own destructor, saves only what is new, and merges by its own rules. */
-STAND_IN __attribute__((alias("nothing"))) void __gcov_exit(void), __gcov_reset(void),
+HIDDEN __attribute__((alias("nothing"))) void __gcov_exit(void), __gcov_reset(void),
     __gcov_merge_add(void), __gcov_merge_ior(void), __gcov_merge_topn(void),
     __gcov_merge_time_profile(void);

@@ -25,6 +25,7 @@ struct member {
 static struct member self;
 static bool started, is_program;
 static int busy;
+static long own_pid;
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_SEQ_CST)
@@ -57,9 +58,25 @@ static void safely(void (*work)(void))
     errno = program_errno;
 }
 
+/*
+ * A child that no fork handler has seen is mostly vfork's, and leaves the saving to its parent:
+ * they share their counters, or, under an emulator, the child has a copy of what is not yet saved.
+ */
+static void save_unless_borrowed(void)
+{
+    if (syscall(SYS_getpid) == own_pid)
+        parts_save();
+}
+
+static void note_own_pid(void)
+{
+    if (!self.filters)
+        own_pid = syscall(SYS_getpid);
+}
+
 static void save_and_confine(void)
 {
-    parts_save();
+    save_unless_borrowed();
     parts_confine();
 }
 
@@ -67,7 +84,7 @@ static void handle(enum hook_event event)
 {
     /* What a setuid program did with its privileges must not reach its caller's file. */
     if (event == HOOK_SAVE || (event == HOOK_SWITCH_USER && profctl_module_v1.secure))
-        safely(parts_save);
+        safely(save_unless_borrowed);
     if (event == HOOK_CONFINE) {
         safely(save_and_confine);
         ADD(self.filters, 1);
@@ -84,6 +101,7 @@ static void before_fork(void)
 static void in_child(void)
 {
     busy = self.announcing = 0;
+    note_own_pid();
     parts_disown();
 }
 
@@ -194,6 +212,7 @@ __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
     dl_iterate_phdr(survey_binary, &survey);
     self.filters = survey.other ? LOAD(survey.other->filters) : 0;
     if (parts_start(survey.own_size, self.filters != 0)) {
+        note_own_pid();
         join(survey.other);
         /* Saving before the fork covers a parent that then ends unseen, as in daemon(). */
         pthread_atfork(before_fork, NULL, in_child);

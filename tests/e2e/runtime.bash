@@ -4,8 +4,6 @@
 setup() {
     scratch_setup
     use_compiler "$TEST_COMPILER"
-    # Each compiler builds the runtime once for all of these tests.
-    export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/runtime-cache
     cp "$FIXTURES"/runtime/*.c* .
     calls_so_far=0 started=()
 }

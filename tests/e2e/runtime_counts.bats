@@ -50,13 +50,20 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     done
 }
 
-@test "gold and lld link it too" {
-    need ld.gold ld.lld
-    for flags in -fuse-ld=gold '-fuse-ld=gold -flto' '-fuse-ld=lld -Wl,--gc-sections'; do
+@test "gold, mold and lld link it too" {
+    need ld.gold ld.mold ld.lld
+    for flags in -fuse-ld={gold,mold} '-fuse-ld=gold -flto' '-fuse-ld=lld -Wl,--gc-sections'; do
         build endings "$flags"
         count_from_here
         scenes child-_exit:21 execl:10 destructor:28
     done
+}
+
+@test "an emulated vfork, which copies the counters, counts nothing twice" {
+    need valgrind
+    build endings
+    valgrind -q --tool=none ./endings vfork
+    equal "$(calls)" 20
 }
 
 @test "a 32-bit program counts alike" {
@@ -94,6 +101,15 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     equal "$(readelf -d libwork.so | grep -o '\[.*\]' | grep -v -e 'libc\.so' -e ld-linux -e /)" ''
     mv plain.so libwork.so
     equal "$(echo 1 | ./server)" ok
+}
+
+@test "another package's static library counts for that package" {
+    profctl instrument -p library -- sh -ec 'cc -O2 -c work.c && ar rc libwork.a work.o'
+    instrumented 'cc -O2 -o endings endings.c libwork.a'
+    ./endings child-_exit
+    equal "$(max_count work library):$(max_count work app)" 21:
+    equal "$(runs)" 1
+    equal "$(run_files | wc -l)" 2
 }
 
 @test "a link of plain objects stays plain" {

@@ -2,7 +2,7 @@
 # The runtime hook: confined programs, a 32-bit target, faults, and a real daemon.
 
 if wanted check; then
-    debian libseccomp-dev fakeroot strace util-linux gcc-i686-linux-gnu libc6-dev-i386-cross \
+    debian libseccomp-dev fakeroot mold strace gcc-i686-linux-gnu libc6-dev-i386-cross \
         libevent-dev
     sources memcached
 fi
