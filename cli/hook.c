@@ -84,13 +84,16 @@ static void print_change(const char *change, struct json *json, struct buf *scri
     buf_add_str(script, "\n");
 }
 
+static const char *new_root;
+
 static bool print_environment(struct stage *stage, char **operands, prof_error *err)
 {
     (void)operands;
     struct strv env = {0};
     struct buf script = {0};
     struct json json = {.out = stdout};
-    bool ok = stage_environment(stage, &env, err);
+    bool ok =
+        (!new_root || stage_set_root(stage, new_root, err)) && stage_environment(stage, &env, err);
     if (ok && cli_common.json)
         json_object(&json, NULL);
     vec_each (change, &env)
@@ -107,7 +110,11 @@ static bool print_environment(struct stage *stage, char **operands, prof_error *
 
 static int env(const struct cli_command *self, char **argv)
 {
-    need_operands(self, NULL, argv, 1);
+    const struct cli_option options[] = {
+        {"root", 0, "DIR", "The source root, if it was not known before", .text = &new_root},
+        {0},
+    };
+    need_operands(self, options, argv, 1);
     if (cli_common.json && !stage_exists(argv[0]))
         puts("{}");
     return run_step(print_environment, argv);
@@ -185,7 +192,7 @@ static int removed(const struct cli_command *self, char **argv)
                                                 .run = (word)}
 
 STEP(begin, "DIR --manager NAME -p PKG [OPTION...] [KEY=VALUE...]", "Decide what a build gets");
-STEP(env, "DIR", "Print the changes to the build's environment");
+STEP(env, "DIR [--root DIR]", "Print the changes to the build's environment");
 STEP(installed, "DIR IMAGE...", "Take note of the files that are to be packaged");
 STEP(commit, "DIR [KEY=VALUE...]", "Record a build that has succeeded");
 STEP(failed, "DIR", "Clean up after a build that has failed");

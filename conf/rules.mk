@@ -2,6 +2,7 @@
 # service files hold PREFIX.
 
 DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 # profctl reads /etc/profctl.conf; any other PREFIX gets the commented file in its documents only.
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc)
 
@@ -27,12 +28,16 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/profctl" README.md docs/*.md conf/profctl.conf
 	$(call install_as,conf/completions/profctl.bash,$(DATADIR)/bash-completion/completions/profctl)
 	$(call install_as,conf/completions/profctl.zsh,$(DATADIR)/zsh/site-functions/_profctl)
+	$(call install_as,conf/profctl.cron,$(DATADIR)/doc/profctl/profctl.cron)
+	$(call install_as,conf/systemd/profctl-evaluate.service,$(UNITDIR)/profctl-evaluate.service)
+	$(call install_as,conf/systemd/profctl-evaluate.timer,$(UNITDIR)/profctl-evaluate.timer)
 	$(if $(SYSCONFDIR),test -e "$(DESTDIR)$(SYSCONFDIR)/profctl.conf" || \
 		install -D -m 644 -t "$(DESTDIR)$(SYSCONFDIR)" conf/profctl.conf)
 
 # The configuration and the store stay.
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/profctl lib/profctl include/prof
+	rm -f "$(DESTDIR)$(UNITDIR)"/profctl-evaluate.*
 	cd "$(DESTDIR)$(LIBDIR)" && rm -f libprof.so libprof.so.* pkgconfig/libprof.pc
 	cd "$(DESTDIR)$(DATADIR)" && rm -rf doc/profctl bash-completion/completions/profctl \
 		zsh/site-functions/_profctl $(addprefix man/man?/,$(notdir $(MAN_PAGES)))

@@ -119,7 +119,8 @@ ___profctl_in_phase() {
         fi
         ;;
     unpack | prepare | configure | compile | test | install)
-        [[ ! -d ${___profctl_dir}/build ]] || eval "$(___profctl_step env "${___profctl_dir}")"
+        [[ ! -d ${___profctl_dir}/build ]] ||
+            eval "$(___profctl_step env "${___profctl_dir}" --root "${S:-${WORKDIR}}")"
         ;;
     preinst) ___profctl_leave_session ;;
     postrm)

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "bundle/bundle.h"
+#include "config/values.h"
 #include "manager/toolchain.h"
 #include "package/collect.h"
 #include "package/fetch.h"
@@ -64,7 +65,11 @@ static const char *reason_to_skip(const struct question *question)
         return "it was built with profctl turned off";
     if (request->skip)
         return request->skip;
-    return str_eq(skip, "yes") || name_matches(request->package, skip)
+    if (str_matches(skip, "no false off"))
+        return NULL;
+    if (name_matches(request->package, setting_defaults.skip))
+        return "it is on the default list of the 'skip' setting";
+    return str_matches(skip, "yes true on") || name_matches(request->package, skip)
                ? "the 'skip' setting names it"
                : NULL;
 }

@@ -73,6 +73,9 @@ bool stage_load(const char *dir, struct stage *stage, prof_error *err)
                 fail_invalid(err, "%s: damaged, or written by a newer profctl", file_in(dir).s));
     take_fields(&row, stage);
     stage_place_session(stage);
+    struct session current;
+    if (ok && session_read(stage->session.dir.s, &current, NULL))
+        stage->session.root = current.root;
     strv_free(&row);
     buf_free(&text);
     return ok && package_load_from(stage->dir.s, stage->session.package.s, &stage->package, err) &&
@@ -82,6 +85,18 @@ bool stage_load(const char *dir, struct stage *stage, prof_error *err)
 void stage_clear(struct stage *stage)
 {
     package_clear(&stage->package);
+}
+
+bool stage_set_root(const struct stage *stage, const char *root, prof_error *err)
+{
+    const struct path real = path_real(root);
+    struct session session;
+    if (!stage->wrapped || str_eq(real.s, stage->session.root.s))
+        return true;
+    if (!session_read(stage->session.dir.s, &session, err))
+        return false;
+    session.root = real;
+    return session_write(&session, err);
 }
 
 /* The links are made as the build's user, whose later phases have to add to them. */

@@ -40,6 +40,8 @@ struct stage_request {
  */
 bool stage_begin(struct store *store, const struct stage_request *request, struct stage *stage,
                  prof_error *err);
+/* For a recipe that tells its source root only after the build has begun. */
+bool stage_set_root(const struct stage *stage, const char *root, prof_error *err);
 /* The NAME=VALUE changes for the build's environment. */
 bool stage_environment(const struct stage *stage, struct strv *env, prof_error *err);
 /* Takes note of a tree of files that are about to be packaged, and makes its libraries whole. */

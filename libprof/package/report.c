@@ -68,6 +68,8 @@ static const char *next_step(const struct package *package, const struct package
         return managed ? "its next build in auto mode instruments it again"
                        : "instrument and train it again";
     case STATE_SKIPPED:
+        if (managed && !package->barred)
+            return "nothing; its next build is judged anew";
         break;
     }
     return "fix the reason, then run 'profctl reset' on it";
