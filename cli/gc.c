@@ -39,7 +39,7 @@ static int run(const struct cli_command *self, char **argv)
 
 const struct cli_command cmd_gc = {
     .name = "gc",
-    .usage = "",
+    .usage = "[--json]",
     .summary = "Fold the runs of binaries that are gone, and drop what is out of date",
     .run = run,
 };

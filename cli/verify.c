@@ -43,7 +43,7 @@ static int run(const struct cli_command *self, char **argv)
 
 const struct cli_command cmd_verify = {
     .name = "verify",
-    .usage = "",
+    .usage = "[--json]",
     .summary = "Check everything in the store",
     .run = run,
 };

@@ -12,7 +12,7 @@ static int run(const struct cli_command *self, char **argv)
 
 const struct cli_command cmd_version = {
     .name = "version",
-    .usage = "",
+    .usage = "[--json]",
     .summary = "Print the version",
     .run = run,
 };
