@@ -20,31 +20,16 @@ __asm__(".weak " LLVM_VERSION_SYMBOL ", " LLVM_FILE_NAME_SYMBOL "\n"
 
 extern HIDDEN __attribute__((weak)) char image_begin[] __asm__("__ehdr_start");
 
-/* An empty piece of the section, which makes every linker define its bounds. */
-#define PROVIDE(qualifier, name)                                                                   \
-    do {                                                                                           \
-        __attribute__((section(name))) static qualifier char piece[0] = {};                        \
-        __asm__ volatile("" : : "r"(piece));                                                       \
-    } while (0)
-
-static void provide_sections(void)
-{
-    PROVIDE(, RECORDS_SECTION(0));
-    PROVIDE(, RECORDS_SECTION(1));
-    PROVIDE(, RECORDS_SECTION(2));
-    PROVIDE(, LLVM_DATA_SECTION);
-    PROVIDE(, SPARE_NODES_SECTION);
-    PROVIDE(const, PACKAGES_SECTION);
-}
-
 HOOK_FAST_WALKER(fast_walk, llvm_walk)
 
+/* Weak, so that the copies in several static libraries add one part between them. */
+HIDDEN __attribute__((weak))
+const struct hook_family profctl_llvm_family = {LLVM_FAMILY, fast_walk, NULL};
 static struct llvm_root root;
 
 static void add_part(uint64_t package)
 {
-    static const struct hook_family family = {LLVM_FAMILY, fast_walk, NULL};
-    uint64_t *place = profctl_add_part(&family, package);
+    uint64_t *place = profctl_add_part(&profctl_llvm_family, package);
     if (place)
         *place = (address)&root;
 }

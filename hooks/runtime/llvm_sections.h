@@ -23,6 +23,23 @@ BOUNDS(unrenamed, LLVM_DATA_SECTION);
 BOUNDS(packages, PACKAGES_SECTION);
 BOUNDS(spare_nodes, SPARE_NODES_SECTION);
 
+/* An empty piece of the section, which makes every linker define its bounds. */
+#define PROVIDE(qualifier, name)                                                                   \
+    do {                                                                                           \
+        __attribute__((section(name))) static qualifier char piece[0] = {};                        \
+        __asm__ volatile("" : : "r"(piece));                                                       \
+    } while (0)
+
+static inline void provide_sections(void)
+{
+    PROVIDE(, RECORDS_SECTION(0));
+    PROVIDE(, RECORDS_SECTION(1));
+    PROVIDE(, RECORDS_SECTION(2));
+    PROVIDE(, LLVM_DATA_SECTION);
+    PROVIDE(, SPARE_NODES_SECTION);
+    PROVIDE(const, PACKAGES_SECTION);
+}
+
 /* See LLVM_LAYOUT_SECTION. */
 extern HIDDEN volatile uint8_t profctl_llvm_unrenamed_layout;
 

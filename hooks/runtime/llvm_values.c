@@ -19,6 +19,7 @@ static struct value_node *new_node(void)
     enum { POOL_NODES = 1 << 15 };
     static struct value_node pool[POOL_NODES];
     static size_t taken;
+    provide_sections();
     const size_t spare = ((address)spare_nodes_end - (address)spare_nodes_begin) / sizeof *pool;
     if (__atomic_load_n(&taken, __ATOMIC_RELAXED) >= POOL_NODES + spare)
         return NULL;

@@ -208,8 +208,8 @@ bool llvm_binary_mark(struct buf *binary, const struct llvm_marks *marks, prof_e
     vec_each (section, &editor.sections) {
         if (ok && str_eq(section->name, LLVM_DATA_SECTION))
             ok = mark_records(&editor, section, NULL);
-        if (ok && str_eq(section->name, LLVM_LAYOUT_SECTION) && section->header.sh_size)
-            *contents(&editor, section) = (uint8_t)marks->layout;
+        if (ok && str_eq(section->name, LLVM_LAYOUT_SECTION))
+            memset(contents(&editor, section), (int)marks->layout, section->header.sh_size);
     }
     vec_free(&editor.sections);
     return ok;

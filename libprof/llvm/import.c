@@ -136,6 +136,17 @@ static struct source *put_source(struct importer *importer, const struct home *h
     return source_put(importer->target, key, path.s);
 }
 
+/* Under a context that no compile has, since the functions that never ran are missing. */
+static bool note_spelling(const struct importer *importer, const struct home *home,
+                          const char *file, struct source *source)
+{
+    if (source->variants.len)
+        return true;
+    if (home && home->source->variants.len)
+        return variant_put(source, 0, home->source->variants.at->spelling, "");
+    return variant_put(source, 0, spelling_portable(importer->root, file).s, "");
+}
+
 /* Finds or adds the function. */
 static struct function *place(struct importer *importer, const struct llvm_function *stored)
 {
@@ -150,7 +161,7 @@ static struct function *place(struct importer *importer, const struct llvm_funct
         !map_set(&importer->target_keys, stored->name_hash, function_target_key(source, function)))
         return NULL;
     source->runs = 1;
-    return function;
+    return !*file.s || note_spelling(importer, home, file.s, source) ? function : NULL;
 }
 
 static bool add_counts(struct importer *importer, const struct llvm_function *stored)

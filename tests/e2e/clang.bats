@@ -237,3 +237,46 @@ END
         equal "$(max_count far_step):$(max_count main)" "30000:"
     done
 }
+
+@test "a fork inside a loop counts the loop's rounds once" {
+    cat >forks.c <<'END'
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+volatile int rounds = 20, after;
+int main(void)
+{
+    for (int i = 0; i < rounds; i++) {
+        if (!fork())
+            exit(0);
+        wait(NULL);
+    }
+    if (after)
+        wait(NULL);
+}
+END
+    profctl instrument -- cc -O2 -o forks forks.c
+    ./forks
+    equal "$(max_count main)" 20
+}
+
+@test "imported and exported profiles give the machine code of PGO by hand" {
+    for compiler in "${CLANGS[@]}"; do
+        use_compiler "$compiler"
+        fresh dispatch
+        train_by_hand -O2
+        expected=$(code_with ../hand.profdata -O2)
+        # With no record of a build, and in another folder.
+        fresh dispatch elsewhere
+        profctl import -p app ../hand.profraw
+        build optimize -O2
+        equal "$(machine_code dispatch) $(status_field matched)" "$expected 1"
+        fresh dispatch
+        build instrument -O2
+        profctl import ../hand.profdata
+        equal "$(function_field source copy_sum) $(function_field source mix)" "copy.c table.c"
+        profctl export app --format profdata -o ../ours.profdata
+        rm dispatch ./*.o
+        equal "$(code_with ../ours.profdata -O2)" "$expected"
+    done
+}
