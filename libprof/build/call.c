@@ -91,7 +91,7 @@ static void take_file(struct parser *parser, const char *name)
     const char *suffix = path_suffix(name);
     call->probe |= is_probe_file(name);
     if (str_matches(name, "- /dev/std* /dev/null /dev/fd/* /proc/*/fd/*"))
-        call->probe = true;
+        call->probe = call->reads_input = true;
     if (by_suffix ? str_matches(suffix, ".c .cc .cp .cpp .cxx .c++ .C .CPP")
                   : str_matches(parser->language, "c c++")) {
         parser->failed |= !vec_add(&call->sources, (struct call_source){name, parser->language});

@@ -28,6 +28,7 @@ struct call {
     bool explicit_libc; /* -nostdlib, with the C library named, as libtool links C++ */
     bool lto;
     bool probe;       /* a build system is testing the compiler */
+    bool reads_input; /* a source comes from a pipe, so the call cannot be repeated */
     bool own_profile; /* has profile or coverage flags of its own */
     bool sets_colour;
 };

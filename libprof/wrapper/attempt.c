@@ -14,6 +14,8 @@ void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
 static bool run_traced(struct wrap *wrap, const struct proc *proc, bool launched)
 {
     const struct session *session = wrap->session;
+    if (wrap->call.probe)
+        return proc_run(proc, &wrap->result->ended, NULL);
     const struct path traces = session_traces(session);
     const struct trace_build build = {traces.s, session->cache_dir.s, session->trace_level,
                                       session->root.s};

@@ -32,6 +32,8 @@ void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason);
 bool examine_sources(struct wrap *wrap, prof_error *why);
 
 void wrap_instrument(struct wrap *wrap);
+/* Leaves `ran` false if the probe has nothing to do with instrumented code. */
+void wrap_instrumented_probe(struct wrap *wrap);
 void wrap_optimize(struct wrap *wrap);
 
 #endif

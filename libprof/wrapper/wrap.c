@@ -90,28 +90,56 @@ static void write_log(struct wrap *wrap)
     log_append(wrap->session->log.s, entry, NULL);
 }
 
+static bool identify(struct wrap *wrap, prof_error *why)
+{
+    return compiler_identify(wrap->command->program.s, &wrap->call.abi, wrap->session->dir.s,
+                             &wrap->compiler, why);
+}
+
+/* False, with the reason, if this compiler's calls must be left as they are. */
+static bool treat(struct wrap *wrap, void (*treatment)(struct wrap *), prof_error *why)
+{
+    struct path scratch;
+    if (!identify(wrap, why) || !compiler_is_supported(&wrap->compiler, why) ||
+        !fs_make_temp_dir(wrap->session->dir.s, &scratch, why))
+        return false;
+    wrap->job.scratch_dir = scratch.s;
+    treatment(wrap);
+    wrap->job.scratch_dir = NULL;
+    fs_remove_tree(scratch.s, NULL);
+    return true;
+}
+
 static void run_in_mode(struct wrap *wrap)
 {
-    const struct session *session = wrap->session;
-    const bool profiles = session->mode == MODE_INSTRUMENT || session->mode == MODE_OPTIMIZE;
+    const enum build_mode mode = wrap->session->mode;
     prof_error why;
-    const bool known = compiler_identify(wrap->command->program.s, &wrap->call.abi, session->dir.s,
-                                         &wrap->compiler, &why);
-    struct path scratch;
-    if (!profiles) {
+    if (mode != MODE_INSTRUMENT && mode != MODE_OPTIMIZE) {
+        identify(wrap, NULL);
         attempt(wrap, 0);
-    } else if (!known || !compiler_is_supported(&wrap->compiler, &why) ||
-               !fs_make_temp_dir(session->dir.s, &scratch, &why)) {
+    } else if (!treat(wrap, mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize, &why)) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         attempt(wrap, 0);
-    } else {
-        wrap->job.scratch_dir = scratch.s;
-        (session->mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize)(wrap);
-        wrap->job.scratch_dir = NULL;
-        fs_remove_tree(scratch.s, NULL);
     }
     if (wrap->result->ended.status != 0)
         set_outcome(wrap, OUTCOME_FAILED, NULL);
+}
+
+static bool may_link_from_tree(const struct call *call)
+{
+    bool may = false;
+    vec_each (arg, &call->args)
+        may = may || str_matches(*arg, "-L* *.a");
+    return may && call->links && !call->bare && !call->own_profile;
+}
+
+static void run_probe(struct wrap *wrap)
+{
+    set_outcome(wrap, OUTCOME_PROBE, NULL);
+    if (wrap->session->mode == MODE_INSTRUMENT && may_link_from_tree(&wrap->call) &&
+        begin_job(wrap))
+        treat(wrap, wrap_instrumented_probe, NULL);
+    write_log(wrap);
 }
 
 bool wrap_call(const struct session *session, const struct command *command, bool colour,
@@ -123,8 +151,7 @@ bool wrap_call(const struct session *session, const struct command *command, boo
         set_outcome(&wrap, OUTCOME_UNTOUCHED, why.message);
         write_log(&wrap);
     } else if (wrap.call.builds && wrap.call.probe) {
-        set_outcome(&wrap, OUTCOME_PROBE, NULL);
-        write_log(&wrap);
+        run_probe(&wrap);
     } else if (wrap.call.builds && begin_job(&wrap)) {
         run_in_mode(&wrap);
         if (wrap.ran)

@@ -147,9 +147,22 @@ void wrap_instrument(struct wrap *wrap)
     if ((with_sources && !record_unit(wrap, &why)) ||
         (makes_binary && !record_binary(wrap, output.s, runtime.binary, &why)) || why.code)
         set_outcome(wrap, OUTCOME_INSTRUMENTED, why.message);
-    /* With nothing of ours in it, a binary of the package's own PGO cycle needs none of the hook. */
+    /* With nothing of ours in it, a binary of the package's own PGO cycle needs none of the hook.
+     */
     if (makes_binary && call->own_profile && !wrap->entry.binary_id) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, "it has profile flags of its own");
         attempt(wrap, 0);
     }
+}
+
+/* A bundled project's configure may link a library that this build has instrumented already. */
+void wrap_instrumented_probe(struct wrap *wrap)
+{
+    if (!wrap->call.reads_input &&
+        (attempt(wrap, ATTEMPT_WITH_FLAGS) || !family_blamed_in(buf_str(&wrap->result->errors))))
+        return;
+    const struct path output = call_output(&wrap->call, NULL);
+    const struct runtime_request runtime = runtime_for(wrap, output.s);
+    if (runtime_link_flags(&runtime, &wrap->job.flags, NULL))
+        attempt(wrap, ATTEMPT_WITH_FLAGS);
 }

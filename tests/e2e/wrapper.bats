@@ -161,6 +161,17 @@ END
 }
 
 # bats test_tags=compilers
+@test "a probe that links a library instrumented earlier in the build gets the plain answer" {
+    fixture calc
+    cp selftest.c conftest.c
+    profctl instrument -- sh -ec 'cc -c text.c && ar rc libtext.a text.o
+        cc conftest.c -L. -ltext -o conftest && ./conftest
+        cc -x c - -L. -ltext -o /dev/null <conftest.c
+        if cc conftest.c -L. -o conftest; then exit 1; fi'
+    equal "$(outcomes)" instrumented
+}
+
+# bats test_tags=compilers
 @test "one source with two sets of -D: neither variant harms the other" {
     cat >work.c <<'END'
 int NAME(int x) { return x > 2 ? x * 3 : x; }
