@@ -38,13 +38,15 @@ static bool is_ours_to_fill(int dir, uid_t user)
            (user != 0 || status.st_uid == 0 || status.st_mode & S_IWOTH);
 }
 
+/* The first name keeps its slash, because under qemu-user "/" alone opens the sysroot. */
 static int make_store(const char *path, uid_t user)
 {
+    const char *const start = path;
     int dir = enter(AT_FDCWD, "/");
     while (dir >= 0 && *path) {
         char name[NAME_MAX + 2];
         size_t len = 0;
-        for (; *path && *path != '/' && len <= NAME_MAX; path++)
+        for (; *path && (*path != '/' || path == start) && len <= NAME_MAX; path++)
             name[len++] = *path;
         name[len] = '\0';
         path += *path == '/';

@@ -244,6 +244,9 @@ static bool conclude(struct combiner *combiner)
         result->repeated += !has_chosen(combiner, input) && !input->rejected;
     }
     combiner->sum.epoch = 0;
+    /* One input just short of absurd must not make the sum unreadable. */
+    if (!profile_is_plausible(&combiner->sum, NULL))
+        profile_scale(&combiner->sum, (double)PLAUSIBLE_COUNT / (double)UINT64_MAX / 2);
     return (!result->rejects.failed || fail_memory(combiner->err)) &&
            (result->merged || fail(combiner->err, "there is nothing to merge")) &&
            (bundle_set_profile(&result->bundle, combiner->package, &combiner->sum, combiner->err) ||

@@ -1,4 +1,6 @@
 /* Handing GCC each source's part of the profile. */
+#include <sys/personality.h>
+
 #include "gcc/gcc.h"
 #include "gcc/gcda_write.h"
 #include "gcc/ident.h"
@@ -108,6 +110,17 @@ static bool place_file(struct matcher *matcher, const struct job_source *first, 
     return ok;
 }
 
+/*
+ * GCC hashes addresses in its own memory into the ID of a .dwo file, for code such as a profile
+ * often leads to. Only with those fixed is the build reproducible.
+ */
+static void steady_split_dwarf(const struct call *call)
+{
+    vec_each (arg, &call->args)
+        if (str_eq(*arg, "-gsplit-dwarf"))
+            personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+}
+
 bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err)
 {
     struct matcher matcher;
@@ -115,6 +128,7 @@ bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_err
     vec_each (source, &job->sources)
         ok = ok && place_file(&matcher, source, err);
     matcher_close(&matcher);
+    steady_split_dwarf(job->call);
     /* Positions are not part of our keys, so GCC must not mind that they differ. */
     if (ok && (job->state || (job->call->lto && !job->sources.len)))
         strv_add_all(&job->flags, "-fprofile-use", "-fprofile-correction",

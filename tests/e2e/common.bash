@@ -41,6 +41,23 @@ need_root() {
     [ "$(id -u)" -eq 0 ] || unavailable "only root can act as several users"
 }
 
+# go_public: moves the test, and its store, to a folder that other users can reach.
+# The test's teardown removes $public.
+go_public() {
+    need_root
+    need setpriv
+    public=$(TMPDIR=/tmp mktemp -d)
+    chmod 755 "$public"
+    cp -R . "$public/app"
+    cd "$public/app" || return
+    export PROFCTL_STORE=$public/store
+}
+
+# as_user ID COMMAND...
+as_user() {
+    setpriv --reuid "$1" --regid "$1" --clear-groups "${@:2}"
+}
+
 # equal ACTUAL EXPECTED
 equal() {
     [ "$1" = "$2" ] && return

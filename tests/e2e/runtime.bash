@@ -55,22 +55,6 @@ end_with_the_test() {
     started+=("$!")
 }
 
-# go_public: moves the test, and its store, to a folder that other users can reach.
-go_public() {
-    need_root
-    need setpriv
-    public=$(TMPDIR=/tmp mktemp -d)
-    chmod 755 "$public"
-    cp -R . "$public/app"
-    cd "$public/app" || return
-    export PROFCTL_STORE=$public/store
-}
-
-# as_user ID COMMAND...
-as_user() {
-    setpriv --reuid "$1" --regid "$1" --clear-groups "${@:2}"
-}
-
 # eventually COMMAND...: waits up to a minute for it to succeed.
 eventually() {
     local tries
