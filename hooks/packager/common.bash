@@ -103,6 +103,7 @@ profctl_begin() {
 profctl_find_bundle() {
     local file
     profctl_bundle=()
+    [[ -z ${PROFCTL_REPLAY:-} ]] || return 0 # `evaluate` is there to use the newer runs
     for file; do
         # shellcheck disable=SC2034
         [[ ! -e $file || ${#profctl_bundle[@]} -gt 0 ]] || profctl_bundle=(--bundle "$file")

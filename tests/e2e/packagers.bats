@@ -87,7 +87,8 @@ tests_then_bundle() {
     from_store=$(objdump -d "$base"/root/usr/{bin/steps,lib/libsteps.so.1})
 
     export PROFCTL_STORE=$base/absent
-    mkdir "$base/elsewhere" && cd "$base/elsewhere"
+    mkdir "$base/elsewhere"
+    cd "$base/elsewhere" || return
     recipe "$1" steps
     cp "$base/steps.bundle" "$bundle"
     build auto
@@ -173,6 +174,7 @@ failure_and_removal() {
 @test "debian: DEB_BUILD_OPTIONS chooses the mode, yet evaluate overrides it" {
     recipe debian steps
     install_hooks debian
+    echo 'an old bundle, which evaluate has no use for' >"$bundle"
     SECRET_TOKEN=hunter2 DEB_BUILD_OPTIONS='parallel=1 profctl=instrument' builder dpkg-buildpackage -B -uc -us
     run ! grep -r hunter2 "$PROFCTL_STORE"
     install_package
@@ -191,6 +193,44 @@ failure_and_removal() {
     installed steps 99
     builder profctl evaluate
     equal "$(field state)" optimized
+}
+
+@test "debian: Clang's libraries pass dpkg-gensymbols too" {
+    need clang-14
+    recipe debian steps
+    install_hooks debian
+    CC=clang-14 build instrument
+    is_marked
+    install_package
+    installed steps 99
+    builder profctl evaluate
+    equal "$(field state) $(field matched)" "optimized 1"
+}
+
+@test "rpm: a published profile spares the instrumented build" {
+    need curl
+    recipe rpm steps
+    install_hooks rpm
+    build instrument
+    install_package
+    installed steps 99
+    builder profctl publish "$base/published" steps
+    echo "repository = file://$base/published" >"$PROFCTL_CONFIG"
+    export PROFCTL_STORE=$base/another-store
+    build auto
+    equal "$(field state) $(field matched)" "optimized 1"
+}
+
+@test "rpm: the folder of a build that died between two stages goes with the next" {
+    recipe rpm steps
+    install_hooks rpm
+    cp steps.spec good.spec
+    echo /usr/bin/absent >>steps.spec
+    run -1 build instrument
+    [ -n "$(leftovers)" ]
+    mv good.spec steps.spec
+    build instrument
+    equal "$(leftovers) $(field 'binaries[0].runs')" " 0"
 }
 
 @test "debian: the user's own rules-file still wins" {

@@ -2,7 +2,7 @@
 # Debian, makepkg and rpm packaging, and profctl's own packages.
 
 if wanted check; then
-    debian build-essential debhelper devscripts fakeroot libarchive-tools lintian makepkg \
+    debian build-essential curl debhelper devscripts fakeroot libarchive-tools lintian makepkg \
         pacman-package-manager rpm util-linux valgrind zstd
 fi
 
