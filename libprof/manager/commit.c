@@ -1,6 +1,7 @@
 /* The last step of a hook: the store hears how the build ended, or that its package is gone. */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -96,9 +97,23 @@ static bool tests_have_run(struct commit *commit)
     return found;
 }
 
+/* Every package manager puts its own revision after the last dash. */
+static size_t upstream_length(const char *version)
+{
+    const char *dash = strrchr(version, '-');
+    return dash ? (size_t)(dash - version) : strlen(version);
+}
+
+static bool upstream_differs(const char *earlier, const char *version)
+{
+    const size_t len = upstream_length(earlier);
+    return len && (len != upstream_length(version) || memcmp(earlier, version, len) != 0);
+}
+
 static bool commit_instrumented(struct commit *commit)
 {
     struct package *package = &commit->package, *staged = &commit->stage->package;
+    const bool new_version = upstream_differs(package->instrumented_version, package->version);
     struct build_log earlier = {0};
     if (package->phase != PHASE_INSTRUMENTED)
         package->instrumented_at = (uint64_t)time(NULL);
@@ -110,7 +125,8 @@ static bool commit_instrumented(struct commit *commit)
     const bool ok =
         package_set_text(&package->instrumented_version, package->version, commit->err) &&
         package_read_log(package, PHASE_INSTRUMENTED, 1, &earlier, commit->err) &&
-        package_commit_instrumented(commit->store, package, sources_changed(&earlier, &commit->log),
+        package_commit_instrumented(commit->store, package,
+                                    new_version || sources_changed(&earlier, &commit->log),
                                     commit->err) &&
         note_earlier_runs(commit);
     log_clear(&earlier);

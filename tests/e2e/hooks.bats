@@ -10,8 +10,8 @@ build() {
     rm -rf work image
     mkdir -p work image/bin
     cp -R "${sources:-$FIXTURES/programs/calc}/." work
-    decided=$(profctl hook begin stage --manager portage -p app-misc/calc --version 1 --root work \
-        --mode "$@" atom=calc)
+    decided=$(profctl hook begin stage --manager portage -p app-misc/calc --version "${version:-1}" \
+        --root work --mode "$@" atom=calc)
     (eval "$(profctl hook env stage)" && make -s -C work check >/dev/null)
     cp work/calc image/bin
     profctl hook installed stage image --pack pack
@@ -105,6 +105,15 @@ snapshot() {
     equal "$(state)" skipped
     build auto
     equal "$decided" optimize
+}
+
+@test "hook: counts halve for a new upstream version, but not for a revision" {
+    build instrument
+    image/bin/calc 100
+    version=1-r1 build instrument
+    equal "$(max_count step app-misc/calc)" 100
+    version=1.1 build instrument
+    equal "$(max_count step app-misc/calc)" 50
 }
 
 @test "hook: train_on_tests counts the build's own runs" {
