@@ -1,5 +1,6 @@
 #include "api/handles.h"
 #include "base/fs.h"
+#include "bundle/bundle.h"
 #include "profile/file.h"
 #include "profile/merge.h"
 
@@ -19,7 +20,8 @@ prof_profile *prof_profile_new(prof_error *err)
 prof_profile *prof_profile_read(const char *path, prof_error *err)
 {
     prof_profile *profile = prof_profile_new(err);
-    if (profile && profile_read(path, &profile->tree, err))
+    if (profile && (is_bundle_file(path) ? bundle_read_profile(path, &profile->tree, NULL, err)
+                                         : profile_read(path, &profile->tree, err)))
         return profile;
     prof_profile_free(profile);
     return NULL;

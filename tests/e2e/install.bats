@@ -32,12 +32,14 @@ setup_file() {
     need pkg-config
     fixture calc
     profctl instrument -- make
-    ./calc 40
+    ./calc 30
+    profctl export app -o early.bundle
+    ./calc 10
     # shellcheck disable=SC2046
     cc -std=c11 -Wall -Wextra -Werror "$FIXTURES/programs/use_libprof.c" -o reader \
         $(PKG_CONFIG_PATH=$INSTALLED/lib/pkgconfig pkg-config --cflags --libs libprof)
-    run -0 env LD_LIBRARY_PATH="$INSTALLED/lib" ./reader app copy.profile
-    equal "${lines[*]}" "app ready 1 cc in $PWD pick in operations.c: 40 copy.profile.none: No such file or directory"
+    run -0 env LD_LIBRARY_PATH="$INSTALLED/lib" ./reader app copy.profile early.bundle
+    equal "${lines[*]}" "app ready 2 cc in $PWD pick in operations.c: 40 pick in operations.c: 30 copy.profile.none: No such file or directory"
     equal "$(max_count pick copy.profile)" 40
     equal "$(nm -D --defined-only "$INSTALLED/lib/libprof.so" | awk '$2 == "T" { print $3 }' | sort)" \
         "$(grep -ohE '\bprof_[a-z_]+\(' "$INSTALLED"/include/prof/*.h | sed 's/(/@@LIBPROF_1.0/' | sort -u)"
