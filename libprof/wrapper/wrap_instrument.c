@@ -147,8 +147,7 @@ void wrap_instrument(struct wrap *wrap)
     if ((with_sources && !record_unit(wrap, &why)) ||
         (makes_binary && !record_binary(wrap, output.s, runtime.binary, &why)) || why.code)
         set_outcome(wrap, OUTCOME_INSTRUMENTED, why.message);
-    /* With nothing of ours in it, a binary of the package's own PGO cycle needs none of the hook.
-     */
+    /* With nothing of ours in it, a binary of the package's own PGO cycle needs no hook. */
     if (makes_binary && call->own_profile && !wrap->entry.binary_id) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, "it has profile flags of its own");
         attempt(wrap, 0);
