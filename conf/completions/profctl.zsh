@@ -12,12 +12,12 @@ fi
 
 all=(${(f)"$(profctl --help | sed -n 's/^  \([a-z][a-z ]*[a-z]\)  *\([A-Z]\)/\1:\2/p')"})
 command=($words[2])
-(( CURRENT > 3 && ${#${(M)all:#$words[2] $words[3]:*}} )) && command+=($words[3])
+(( CURRENT > 3 && ${all[(I)${(b)words[2]} ${(b)words[3]}:*]} )) && command+=($words[3])
 
 if (( CURRENT == 2 )); then
     items=(${all:#[a-z]## [a-z]##:*} ${(u)${(M)all:#[a-z]## [a-z]##:*}%% *})
     _describe command items
-elif (( ! ${#${(M)all:#$command:*}} )); then
+elif (( ! ${all[(I)${(b)${(j: :)command}}:*]} )); then
     items=(${${(M)all:#$command *}#* })
     _describe command items
 elif [[ $PREFIX == -* ]]; then
