@@ -65,13 +65,14 @@ setup_file() {
     local line count=0
     while read -r line; do
         # Options are parsed in order, so a --help at the end is reached only if they are valid.
-        line=$(sed -E 's/ +(#|[|>&;]|-- ).*//' <<<"$line")
+        line=$(sed -E "s/'[^']*'/text/g; s/ PID/ 1/; s/ +(#|[|>&;]|-- ).*//" <<<"$line")
         [[ $line != 'profctl emerge'* ]] || continue
         run -0 xargs sh -c 'exec "$@" --help' - <<<"$line"
         contains "$output" "Usage: profctl"
         count=$((count + 1))
     done < <(cat "$PROJECT/README.md" "$PROJECT"/docs/*.md "$PROJECT"/docs/man/*.scd |
-        sed -nE 's/^( {4}|\t)?(sudo )?(profctl [a-z]+ .*[^\\])$/\3/p' | grep -v '^profctl [a-z]* [a-z]* [a-z]* [a-z]* ')
+        awk '/^```/ { inside = !inside } inside || /^    /' |
+        sed -nE 's/^ *(sudo )?(profctl [a-z]+ .*[^\\])$/\2/p')
     [ "$count" -gt 30 ]
 }
 

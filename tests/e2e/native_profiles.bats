@@ -78,7 +78,8 @@ build_by_hand() {
 
 # Every checksum and counter in a .gcda file, in no order.
 gcda_numbers() {
-    gcov-dump-12 -l "$1" | tail -n +4 | grep -vE 'COUNTERS [a-z_]+ 0 *$' | cut -d : -f 2- | tr -s ' ' '\n' | sort
+    gcov-dump-12 -l "$1" | tail -n +4 | sed -E '/COUNTERS [a-z_0-9]+ 0 counts/d; s/ \(all zero\)//' |
+        cut -d : -f 2- | tr -s ' ' '\n' | sort
 }
 
 # bats test_tags=sanitize

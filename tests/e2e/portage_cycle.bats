@@ -5,10 +5,6 @@ load common
 load compilers
 load portage
 
-as_user() {
-    setpriv --reuid "$1" --regid "$1" --clear-groups env -i "${@:2}"
-}
-
 @test "portage: an instrumented merge is recorded, and the build's own runs are not use" {
     need_root
     record_switches
@@ -37,7 +33,7 @@ END
 
 @test "portage: two users' runs count, and evaluate declines while an executable has not run" {
     need_root
-    (umask 077 && as_user 61001 "$BIN/calc" 1000 && as_user 61002 "$BIN/calc" 2000)
+    (umask 077 && as_user 61001 env -i "$BIN/calc" 1000 && as_user 61002 env -i "$BIN/calc" 2000)
     equal "$(runs_of app-misc/calc calc)" 2
     equal "$(max_count step app-misc/calc)" 3000
     run -0 profctl emerge --profile-evaluate

@@ -27,7 +27,7 @@ teardown() {
 }
 
 # Moves to a folder that the user nobody can reach, with a copy of profctl.
-go_public() {
+move_to_public_folder() {
     need_root
     public=$(mktemp -d -p /tmp)
     chmod 777 "$public"
@@ -217,7 +217,7 @@ faulting_frames() {
 }
 
 @test "an ordinary user can sample, with little memory to lock" {
-    go_public
+    move_to_public_folder
     [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] ||
         unavailable "kernel.perf_event_paranoid keeps users from sampling"
     ulimit -l 64
@@ -233,7 +233,7 @@ faulting_frames() {
 }
 
 @test "a setuid command still changes its user" {
-    go_public
+    move_to_public_folder
     install -m 4755 -o 65533 "$(command -v id)" id
     [ "$(as_nobody env ./id -u)" = 65533 ] || unavailable "setuid programs do not work in /tmp"
     equal "$(as_nobody ./profctl sample record -o out.rec -- ./id -u)" 65533
