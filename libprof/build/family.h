@@ -37,6 +37,7 @@ struct job {
     const char *scratch_dir; /* this call's alone */
     uint64_t package;        /* the package's ID */
     uint64_t unit;           /* names this compile's record; the same for the same compile */
+    bool atomic;             /* counters are to be exact in threaded programs */
     VEC(struct job_source) sources;
     struct strv flags;  /* what the family adds to the end of the command line */
     struct strv env;    /* and its changes to the environment, as in struct proc */

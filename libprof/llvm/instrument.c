@@ -10,12 +10,15 @@
 bool llvm_instrument(struct job *job, prof_error *err)
 {
     /*
-     * Counts that a loop held in registers would be doubled by a fork inside it, and lost by an exit
-     * or a flush. And counters keep loops from being vectorised, whatever a pragma demands.
+     * Counts that a loop held in registers would be doubled by a fork inside it, and lost by an
+     * exit or a flush. And counters keep loops from being vectorised, whatever a pragma demands.
      */
     if (job->sources.len)
         strv_add_all(&job->flags, INSTRUMENT, "-mllvm", "-do-counter-promotion=false",
                      "-Wno-pass-failed");
+    /* Older versions apply -fprofile-update to their other kinds of counter alone. */
+    if (job->sources.len && job->atomic)
+        strv_add_all(&job->flags, "-mllvm", "-instrprof-atomic-counter-update-all");
     /* There is no object to mark, which would have asked for the runtime. */
     if (job->sources.len && job->call->links && !job->call->relocatable)
         strv_add(&job->flags, "-Wl,-u," LLVM_MARK_SYMBOL);

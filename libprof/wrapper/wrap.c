@@ -17,6 +17,7 @@ static bool begin_job(struct wrap *wrap)
         .records_dir = session->records_dir.s,
         .session_dir = session->dir.s,
         .package = hash_str(session->package.s),
+        .atomic = session->counters == COUNTERS_ATOMIC,
     };
     vec_each (given, &wrap->call.sources) {
         struct job_source *source = vec_push(&wrap->job.sources);
