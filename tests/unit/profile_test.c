@@ -511,7 +511,7 @@ static void overlap_is_symmetric_and_ignores_scale(void **unused)
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         uint64_t state = seed;
         struct profile a = random_profile(&state), b = random_profile(&state), tripled = {0};
-        struct difference ab, ba, same;
+        struct difference ab = {0}, ba = {0}, same = {0};
         assert_true(profile_merge(&tripled, &a));
         profile_scale(&tripled, 3);
         assert_true(profile_difference(&a, &b, &ab) && profile_difference(&b, &a, &ba) &&
