@@ -7,7 +7,7 @@ E2E ?= tests/e2e
 # The files to lint; all of them when empty. make has a default of its own for this name.
 LINT :=
 
-.PHONY: check check-unit check-e2e check-sanitized lint
+.PHONY: check check-unit check-e2e check-sanitized lint unit-tests
 
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra
 
@@ -17,16 +17,19 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_SUPPORT) $(ARCHIV
 
 check: check-unit check-e2e check-sanitized
 
-check-unit: $(UNIT_TESTS)
-	@for test in $^; do $$test || exit; done
+unit-tests: $(UNIT_TESTS)
+
+check-unit: unit-tests
+	@for test in $(UNIT_TESTS); do $$test || exit; done
 
 check-e2e: all
 	PROFCTL_BUILD=$(abspath $(BUILD)) tests/e2e/run $(E2E)
 
 # The unit tests, and the end-to-end files tagged `sanitize`, under ASan and UBSan.
+SANITIZED := BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)'
 check-sanitized: | $(AFTER_SETUP)
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' \
-		COMPILERS=gcc-12 E2E='--filter-tags sanitize tests/e2e' check-unit check-e2e
+	$(MAKE) -s -j$$(nproc) $(SANITIZED) all unit-tests
+	$(MAKE) $(SANITIZED) COMPILERS=gcc-12 E2E='--tag sanitize tests/e2e' check-unit check-e2e
 
 lint: $(ASSETS) | $(AFTER_SETUP)
 	tests/lint $(LINT) -- $(PROJECT_FLAGS) $(WARNINGS)

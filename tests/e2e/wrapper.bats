@@ -110,7 +110,8 @@ ccache_cycle() {
 
 # autoreconf is slow, and its result is the same for every compiler.
 libtool_project() {
-    local dir=$PROFCTL_BUILD/tests/libtool-project
+    local dir=$PROFCTL_BUILD/tests/libtool-project lock
+    exec {lock}>"$dir.lock" && flock "$lock"
     if [ ! "$dir/configure" -nt "$FIXTURES/programs/systems/configure.ac" ]; then
         rm -rf "$dir" && mkdir -p "$dir"
         (cd "$dir" && fixture calc && rm Makefile && fixture systems && autoreconf -i >/dev/null 2>&1)
