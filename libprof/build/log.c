@@ -101,18 +101,18 @@ static bool read_call(const struct strv *row, struct build_log *log)
     return call->dir && call->reason && call->target;
 }
 
+static struct strv *list_for(const struct strv *row, struct logged_call *call)
+{
+    return row_is(row, "argv")       ? &call->argv
+           : row_is(row, "expanded") ? &call->expanded
+           : row_is(row, "added")    ? &call->added
+           : row_is(row, "objects")  ? &call->objects
+           : row_is(row, "inputs")   ? &call->inputs
+                                     : NULL;
+}
+
 static bool read_detail(const struct strv *row, struct logged_call *call)
 {
-    struct strv *list = row_is(row, "argv")       ? &call->argv
-                        : row_is(row, "expanded") ? &call->expanded
-                        : row_is(row, "added")    ? &call->added
-                        : row_is(row, "objects")  ? &call->objects
-                        : row_is(row, "inputs")   ? &call->inputs
-                                                  : NULL;
-    if (list) {
-        strv_extend(list, row->at + 1);
-        return !list->failed;
-    }
     if (row_is(row, "source")) {
         struct logged_source *source = vec_push(&call->sources);
         if (source)
@@ -126,7 +126,10 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
         call->binary = strdup(row_field(row, 1));
         return call->binary != NULL;
     }
-    return true;
+    struct strv *list = list_for(row, call);
+    if (list)
+        strv_extend(list, row->at + 1);
+    return !list || !list->failed;
 }
 
 static bool read_row(const struct strv *row, struct build_log *log)

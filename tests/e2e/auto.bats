@@ -148,6 +148,7 @@ END
     profctl auto --train ./program -- cc "$name.c" -o program
     equal "$(profctl status --json | jq -r '.packages[0].name')" "$name"
     equal "$(function_field source main "$name")" "$name.c"
+    # shellcheck disable=SC2016
     run -0 sh -c 'profctl status; profctl show "$1"; profctl show "$1" --commands' - "$name"
     [[ $output != *$'\e'* ]]
     [ ! -e x ]

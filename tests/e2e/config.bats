@@ -56,8 +56,10 @@ END
 }
 
 @test "the commented file and the manual have every setting, and the file's values are valid" {
-    local name
-    for name in $(sed -nE 's/^ *SETTING\(([a-z_]+), parse.*/\1/p' "$PROJECT/libprof/config/values.c"); do
+    local name names
+    names=$(sed -nE 's/^ *SETTING\(([a-z_]+), parse.*/\1/p' "$PROJECT/libprof/config/values.c")
+    contains "$names" min_runs
+    for name in $names; do
         grep -qE "^#$name =" "$PROJECT/conf/profctl.conf"
         grep -qF "*$name*" "$PROJECT/docs/man/profctl.conf.5.scd"
     done

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What users can put under runs/ of a shared store, and what root's commands make of it.
+# shellcheck disable=SC2154 # go_public sets `public`
 # bats file_tags=sanitize
 
 load common

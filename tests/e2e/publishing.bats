@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # publish and fetch, through a web server of the test's own on loopback.
+# shellcheck disable=SC2030,SC2031 # helpers read the `output` of the test that calls them
 # bats file_tags=sanitize
 
 load common

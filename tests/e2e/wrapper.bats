@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The ways in which builds call compilers.
+# shellcheck disable=SC2030,SC2031 # each test is meant to keep its PATH to itself
 
 load common
 load compilers
@@ -20,10 +21,10 @@ SOURCES='main.c operations.c text.c'
 # bats test_tags=compilers
 @test "several sources in one -c call, and nested response files" {
     fixture calc
-    echo "-O2 '-DNAME=\"a b\"' @more" >flags
-    echo "-c $SOURCES" >more
-    echo 'main.o operations.o text.o -o calc' >link
-    profctl auto --train ./calc -- sh -c 'cc @flags && cc @link'
+    echo "-O2 '-DNAME=\"a b\"' @sources" >flags
+    echo "-c $SOURCES" >sources
+    echo 'main.o operations.o text.o -o calc' >objects
+    profctl auto --train ./calc -- sh -c 'cc @flags && cc @objects'
     equal "$(status_field matched)" 1
     equal "$(profctl show app --commands --json | jq -c '.commands[0] | [.arguments, .expanded[2]]')" \
         '[["cc","@flags"],"-DNAME=\"a b\""]'

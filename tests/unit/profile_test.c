@@ -317,7 +317,7 @@ static void profile_files_round_trip(void **unused)
 
         profile_clear(&decoded);
         assert_false(profile_decode(file.data, below(&state, file.len), &decoded, NULL));
-        file.data[below(&state, file.len)] ^= (char)(1 << below(&state, 7));
+        ((uint8_t *)file.data)[below(&state, file.len)] ^= (uint8_t)(1 << below(&state, 7));
         assert_false(profile_decode(file.data, file.len, &decoded, NULL));
         assert_int_equal(decoded.targets.len, 0);
         buf_free(&file);
