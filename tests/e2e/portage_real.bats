@@ -20,7 +20,7 @@ WORKLOADS=$PROJECT/tests/bench/workloads
     is_instrumented "$BIN/make"
     equal "$(state dev-build/make)" instrumented
 
-    emerge dev-lang/lua
+    PATH=$BIN:$PATH emerge dev-lang/lua
     is_plain "$BIN/lua"
     cp "$BIN/lua" plain-lua
     equal "$(state dev-build/make)" ready
