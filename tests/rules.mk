@@ -26,7 +26,7 @@ check-e2e: all
 	PROFCTL_BUILD=$(abspath $(BUILD)) tests/e2e/run $(E2E)
 
 # The unit tests, and the end-to-end files tagged `sanitize`, under ASan and UBSan.
-SANITIZED := BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)'
+SANITIZED := BUILD=$(BUILD)/sanitized CFLAGS='-O0 -g $(SANITIZE)'
 check-sanitized: | $(AFTER_SETUP)
 	$(MAKE) -s -j$$(nproc) $(SANITIZED) all unit-tests
 	$(MAKE) $(SANITIZED) COMPILERS=gcc-12 E2E='--tag sanitize tests/e2e' check-unit check-e2e

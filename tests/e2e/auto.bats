@@ -17,7 +17,7 @@ load compilers
     [ "$(machine_code calc)" != "$(machine_code ../hand/calc)" ]
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "training with 'make check' builds and runs test programs, and leaves no stray file" {
     fixture calc
     run -0 profctl auto --train 'make check' -- make
@@ -29,7 +29,7 @@ load compilers
     make check
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "the long way round goes through each state, with one file for all runs" {
     fixture calc
     profctl instrument -- make

@@ -10,7 +10,7 @@ teardown() {
     [ -z "${public:-}" ] || rm -rf "$public"
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a bundle, public or not, optimises elsewhere with no store to write to" {
     instrument_calc
     ./calc 5000
@@ -126,7 +126,7 @@ sampled_values() {
     equal "$(on hub rounds)" 111
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a machine that only ran the binaries exports its runs, and they make the builder ready" {
     instrument_calc
     contribute field 10

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What is particular to Clang. The tests tagged `compilers` run for it too.
+# What is particular to Clang. The tests tagged `compilers` and `families` run for it too.
 
 load common
 load compilers

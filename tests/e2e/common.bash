@@ -7,7 +7,8 @@ source "$BATS_TEST_DIRNAME/../tools.sh"
 export FIXTURES=$PROJECT/tests/fixtures
 
 scratch_setup() {
-    export PATH=$PROFCTL_BUILD/bin:$PATH
+    # Debian's jq serves too, but takes thirty times as long to start.
+    export PATH=$PROFCTL_BUILD/bin:$PROFCTL_TOOLS/jq/bin:$PATH
     export HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp
     export PROFCTL_STORE=$BATS_TEST_TMPDIR/store PROFCTL_CONFIG=$BATS_TEST_TMPDIR/profctl.conf
     # Shared, so that the runtime is compiled once for each compiler.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # For tests that build programs; load it after `common`. `cc` and `c++` are the compiler that
-# TEST_COMPILER names. tests/e2e/run repeats the tests tagged `compilers` for each one.
+# TEST_COMPILER names. tests/e2e/run says which tests are repeated for each one.
 
 TEST_COMPILER=${TEST_COMPILER:-gcc-12}
 

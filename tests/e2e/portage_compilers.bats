@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=compilers
+# bats file_tags=families
 
 load common
 load compilers

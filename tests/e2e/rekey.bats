@@ -107,7 +107,7 @@ END
     ./a.out
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a renamed file keeps everything, and a function that moved to another file its counts" {
     trained_calc CFLAGS=-O2
     profctl optimize -- make CFLAGS=-O2

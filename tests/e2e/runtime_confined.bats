@@ -38,14 +38,14 @@ scenes() {
     done
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a program that forbids itself system calls exits as the plain one does" {
     build_both
     scenes filter-prctl:10 filter-syscall:10 filter-library:10 filter-strict:10 filter-_exit:10 \
         filter-refused:15
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a tiny stack, no free descriptor and _exit from a signal handler lose nothing" {
     build_both
     scenes tiny-thread:15 tiny-handler:15 interrupted:15 no-descriptor:15 errno:15

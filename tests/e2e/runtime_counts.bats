@@ -72,7 +72,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     scenes "${FORKS[@]}" execl:10 destructor:28
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a library is saved when it is unloaded, and when its host calls _exit or exec" {
     echo '{ global: plugin_run; local: *; };' >exports
     instrumented 'cc -O2 -fPIC -shared -Wl,--version-script=exports -o plugin.so plugin.c work.c
@@ -91,7 +91,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     equal "$(calls)" 1111
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a library exports what the plain one does, and can later be replaced by it" {
     exports() { nm -D --defined-only --format=just-symbols "$1"; }
     cc -O2 -fPIC -shared -o plain.so plugin.c work.c

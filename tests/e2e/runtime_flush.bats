@@ -61,7 +61,7 @@ ended() {
     equal "$(run_files | wc -l)" 1
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "flushes that race with counting, saving and each other keep the total exact" {
     printf 'counters = atomic\n' >"$PROFCTL_CONFIG"
     build server -pthread

@@ -18,7 +18,7 @@ trained() {
     ./calc 600 && ./calc 400
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "instrumenting again folds the old binary's runs, and readiness starts afresh" {
     trained
     cp calc old && make clean

@@ -18,7 +18,7 @@ SOURCES='main.c operations.c text.c'
     equal "$(machine_code whole)" "$(machine_code calc)"
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "several sources in one -c call, and nested response files" {
     fixture calc
     echo "-O2 '-DNAME=\"a b\"' @sources" >flags
@@ -93,7 +93,7 @@ ccache_cycle() {
     equal "$(status_field matched) $(outcomes)" "1 optimized plain"
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "libtool's PIC and non-PIC objects both get the profile, and configure finds the same" {
     need autoreconf libtoolize
     cp -a "$(libtool_project)/." .
@@ -120,7 +120,7 @@ libtool_project() {
     echo "$dir"
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "CMake: the probe's answer is the same, and the folder works without profctl afterwards" {
     need cmake
     fixture calc && fixture systems
@@ -135,7 +135,7 @@ libtool_project() {
     equal "$(b/calc 5000)" 1322892
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "Meson, with a shared library" {
     need meson ninja
     fixture calc && fixture systems
@@ -162,7 +162,7 @@ END
     equal "$(xargs <answers)" "0 0 1 1 0 0 1 1 0 0 1 1"
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "a probe that links a library instrumented earlier in the build gets the plain answer" {
     fixture calc
     cp selftest.c conftest.c
@@ -173,7 +173,7 @@ END
     equal "$(outcomes)" instrumented
 }
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "one source with two sets of -D: neither variant harms the other" {
     cat >work.c <<'END'
 int NAME(int x) { return x > 2 ? x * 3 : x; }

@@ -3,6 +3,7 @@
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 600
+FUZZ_OPTIMIZE ?= -O1
 FUZZ_CC ?= clang-14
 
 $(addprefix $(BUILD)/fuzzers/,$(FUZZ_TARGETS)): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVE)
@@ -19,4 +20,4 @@ run-fuzzer-%: $(BUILD)/fuzzers/%
 .PHONY: fuzz
 fuzz: | $(AFTER_SETUP)
 	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) WARNINGS= \
-		CFLAGS='-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link' $(addprefix run-fuzzer-,$(FUZZ))
+		CFLAGS='$(FUZZ_OPTIMIZE) -g $(SANITIZE) -fsanitize=fuzzer-no-link' $(addprefix run-fuzzer-,$(FUZZ))

@@ -14,6 +14,7 @@ fi
 
 if wanted check; then
     debian libcmocka-dev bats gcc-11 g++-11 lld ccache strace zsh
+    conda jq jq
     conda gcc-newest gcc_linux-64 gxx_linux-64
 fi
 
