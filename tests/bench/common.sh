@@ -29,6 +29,13 @@ cpu_seconds() {
     measure "$@" | cut -d ' ' -f 2
 }
 
+CORE=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+
+# Confines this subshell to one core. Two that share it at the same time see the same noise.
+share_one_core() {
+    taskset -cp "$CORE" $BASHPID >/dev/null
+}
+
 # The median of the numbers on standard input.
 median() {
     sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
