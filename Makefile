@@ -16,7 +16,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -M
 LINK = $(CC) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 # The wrapper runs thousands of times a build, so it loads neither libarchive nor libdw.
 WRAPPER_LIBS := -lelf -lz -lm
-LIBS := -larchive -ldw -linih -liberty -pthread $(WRAPPER_LIBS)
+LIBS := -larchive -ldeflate -ldw -linih -liberty -pthread $(WRAPPER_LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 LIB_OBJECTS := $(call objects,libprof/*/*.c libprof/*/*/*.c)

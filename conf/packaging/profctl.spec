@@ -5,7 +5,7 @@ Summary:        Profile-guided builds for installed software
 License:        MIT AND 0BSD
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  binutils-devel elfutils-devel gcc inih-devel libarchive-devel make scdoc
+BuildRequires:  binutils-devel elfutils-devel gcc inih-devel libarchive-devel libdeflate-devel make scdoc
 BuildRequires:  xxhash-devel zlib-devel
 Recommends:     curl gnupg2
 

@@ -117,11 +117,6 @@ struct cursor cursor_over(const void *data, size_t len)
     return (struct cursor){start, start + (data ? len : 0), false};
 }
 
-size_t cursor_left(const struct cursor *in)
-{
-    return (size_t)(in->end - in->at);
-}
-
 static void cursor_fail(struct cursor *in)
 {
     in->failed = true;
@@ -166,7 +161,7 @@ uint64_t cursor_u64(struct cursor *in)
     return low | (uint64_t)cursor_u32(in) << 32;
 }
 
-uint64_t cursor_varint(struct cursor *in)
+uint64_t cursor_long_varint(struct cursor *in)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {

@@ -38,14 +38,26 @@ struct cursor {
 };
 
 struct cursor cursor_over(const void *data, size_t len);
-size_t cursor_left(const struct cursor *in);
+
+static inline size_t cursor_left(const struct cursor *in)
+{
+    return (size_t)(in->end - in->at);
+}
+
 const uint8_t *cursor_take(struct cursor *in, size_t len);
 /* A cursor over the next `len` bytes, which `in` skips. */
 struct cursor cursor_split(struct cursor *in, size_t len);
 uint8_t cursor_u8(struct cursor *in);
 uint32_t cursor_u32(struct cursor *in);
 uint64_t cursor_u64(struct cursor *in);
-uint64_t cursor_varint(struct cursor *in);
+uint64_t cursor_long_varint(struct cursor *in);
+
+/* Most numbers take one byte, and merging reads millions of them. */
+static inline uint64_t cursor_varint(struct cursor *in)
+{
+    return in->at < in->end && *in->at < 0x80 ? *in->at++ : cursor_long_varint(in);
+}
+
 /* A varint that counts items still to be read; fails if that many bytes are not left. */
 size_t cursor_count(struct cursor *in);
 const char *cursor_cstr(struct cursor *in);

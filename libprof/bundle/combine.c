@@ -28,7 +28,7 @@ struct input {
 struct combiner {
     VEC(struct input) inputs;
     VEC(struct part) parts;
-    struct profile sum;
+    struct profile_sum sum;
     /*
      * Inputs are added as they are read, for as long as that is sure to be right. If it stops being
      * so, the parts are chosen once all are known, and read a second time.
@@ -68,7 +68,9 @@ static bool survey_part(struct combiner *combiner, const struct bundle *bundle, 
     if (!index)
         part->content = hash_bytes(file->data, file->len);
     const bool ok = index ? survey_run_file(&bundle->runs.at[index - 1], part, err)
-                          : profile_survey(file->data, file->len, &part->head, &part->total, err);
+                          : profile_survey_into(file->data, file->len, &part->head, &part->total,
+                                                combiner->one_pass ? &combiner->sum : NULL, err);
+    combiner->one_pass &= ok;
     vec_each (origin, &part->head.origins)
         part->sequence = saturating_add(part->sequence, origin->sequence);
     return ok;
@@ -83,11 +85,11 @@ static bool add_part(struct combiner *combiner, struct bundle *bundle, size_t in
                               combiner->err);
     }
     if (factor == 1)
-        return profile_decode(file->data, file->len, &combiner->sum, combiner->err);
+        return profile_decode(file->data, file->len, &combiner->sum.counts, combiner->err);
     struct profile profile = {0};
     bool ok = profile_decode(file->data, file->len, &profile, combiner->err);
     profile_scale(&profile, factor);
-    ok = ok && (profile_merge(&combiner->sum, &profile) || fail_memory(combiner->err));
+    ok = ok && (profile_merge(&combiner->sum.counts, &profile) || fail_memory(combiner->err));
     profile_clear(&profile);
     return ok;
 }
@@ -116,16 +118,21 @@ static bool take_name(struct combiner *combiner, const struct input *input, stru
     return combiner->package || fail_memory(combiner->err);
 }
 
+/* The survey has added the bundle's profile already. */
 static bool add_if_sure(struct combiner *combiner, const struct input *input, struct bundle *bundle)
 {
     for (size_t i = 0; combiner->one_pass && i < input->parts; i++) {
         struct part *part = &combiner->parts.at[input->first_part + i];
         part->chosen = part->head.origins.len > 0;
-        combiner->one_pass = profile_overlap(&part->head, &combiner->seen) == OVERLAP_NONE;
+        combiner->one_pass = part->chosen
+                                 ? profile_overlap(&part->head, &combiner->seen) == OVERLAP_NONE
+                                 : !part->head.targets.len;
         if (!origins_merge(&combiner->seen, &part->head))
             return fail_memory(combiner->err);
+        if (i && combiner->one_pass && !add_part(combiner, bundle, i, 1))
+            return fail_in(combiner->err, input->path);
     }
-    return !combiner->one_pass || add_chosen(combiner, input, bundle, 1);
+    return true;
 }
 
 static bool survey_input(struct combiner *combiner, const char *path)
@@ -224,7 +231,7 @@ static bool read_again(struct combiner *combiner, const struct input *input, dou
 
 static bool second_pass(struct combiner *combiner, bool normalize)
 {
-    profile_clear(&combiner->sum);
+    profile_sum_clear(&combiner->sum);
     bundle_clear(&combiner->result->bundle);
     if (!choose_parts(combiner))
         return false;
@@ -243,13 +250,17 @@ static bool conclude(struct combiner *combiner)
         result->merged += has_chosen(combiner, input);
         result->repeated += !has_chosen(combiner, input) && !input->rejected;
     }
-    combiner->sum.epoch = 0;
+    struct profile *sum = &combiner->sum.counts;
+    sum->epoch = 0;
+    vec_each (part, &combiner->parts)
+        if (part->chosen && !part->is_run_file && !origins_merge(sum, &part->head))
+            return fail_memory(combiner->err);
     /* One input just short of absurd must not make the sum unreadable. */
-    if (!profile_is_plausible(&combiner->sum, NULL))
-        profile_scale(&combiner->sum, (double)PLAUSIBLE_COUNT / (double)UINT64_MAX / 2);
+    if (!profile_is_plausible(sum, NULL))
+        profile_scale(sum, (double)PLAUSIBLE_COUNT / (double)UINT64_MAX / 2);
     return (!result->rejects.failed || fail_memory(combiner->err)) &&
            (result->merged || fail(combiner->err, "there is nothing to merge")) &&
-           (bundle_set_profile(&result->bundle, combiner->package, &combiner->sum, combiner->err) ||
+           (bundle_set_profile(&result->bundle, combiner->package, sum, combiner->err) ||
             fail_in(combiner->err, "the sum"));
 }
 
@@ -266,7 +277,7 @@ bool bundles_combine(char *const *paths, bool normalize, const struct warner *wa
         profile_clear(&part->head);
     vec_free(&combiner.parts);
     vec_free(&combiner.inputs);
-    profile_clear(&combiner.sum);
+    profile_sum_clear(&combiner.sum);
     profile_clear(&combiner.seen);
     free(combiner.package);
     return ok;

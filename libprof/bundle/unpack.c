@@ -3,12 +3,14 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <libdeflate.h>
 #include <string.h>
 
 #include "base/fs.h"
+#include "bundle/layout.h"
 
 /* An entry costs at least this much room, which also bounds their number. */
-enum { HEADER_BYTES = 512, STEP_BYTES = 1 << 18 };
+enum { HEADER_BYTES = 512, STEP_BYTES = 1 << 18, AT_ONCE_MAX_BYTES = 1 << 26 };
 enum { ARCHIVE_MAX_BYTES = 1 << 30, ARCHIVE_MAX_DEPTH = 100, ARCHIVE_MAX_FILES = 200000 };
 
 static bool fail_archive(const struct unpacker *in, prof_error *err)
@@ -45,11 +47,32 @@ static bool check_filters(const struct unpacker *in, prof_error *err)
            fail_invalid(err, "the archive is compressed more than once");
 }
 
+/*
+ * Inflating is much of a merge's work, and libdeflate is far faster at it than libarchive's zlib.
+ * Whatever is large or unusual is left to the latter, which streams and says what is wrong.
+ */
+static bool inflate_at_once(const void *data, size_t len, struct buf *out)
+{
+    struct cursor trailer = cursor_over(data, len);
+    cursor_take(&trailer, len - sizeof(uint32_t));
+    const size_t size = cursor_u32(&trailer);
+    char *room = size <= AT_ONCE_MAX_BYTES ? buf_reserve(out, size) : NULL;
+    struct libdeflate_decompressor *inflater = room ? libdeflate_alloc_decompressor() : NULL;
+    size_t used = 0;
+    if (inflater && libdeflate_gzip_decompress_ex(inflater, data, len, room, size, &used, NULL) ==
+                        LIBDEFLATE_SUCCESS)
+        buf_advance(out, size);
+    libdeflate_free_decompressor(inflater);
+    return used == len && out->len && str_eq(out->data, BUNDLE_MANIFEST);
+}
+
 bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
                    prof_error *err)
 {
     if (!begin(in, room, err))
         return false;
+    if (inflate_at_once(data, len, &in->inflated))
+        data = in->inflated.data, len = in->inflated.len;
     if (archive_read_open_memory(in->archive, data, len) == ARCHIVE_OK)
         return check_filters(in, err);
     return archive_errno(in->archive) == ENOMEM
@@ -76,6 +99,7 @@ void unpack_close(struct unpacker *in)
 {
     archive_read_free(in->archive);
     in->archive = NULL;
+    buf_free(&in->inflated);
 }
 
 bool unpack_next(struct unpacker *in, prof_error *err)

@@ -6,6 +6,7 @@
 
 struct unpacker {
     struct archive *archive;
+    struct buf inflated;
     uint64_t room; /* how many more bytes the entries may hold */
     /* The current entry. */
     const char *name; /* NULL after the last */

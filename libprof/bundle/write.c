@@ -66,7 +66,7 @@ static bool pack(struct archive *archive, const struct bundle *bundle, const str
 {
     bool ok = archive_write_set_format_ustar(archive) == ARCHIVE_OK &&
               archive_write_add_filter_gzip(archive) == ARCHIVE_OK &&
-              archive_write_set_options(archive, "gzip:!timestamp,gzip:compression-level=9") ==
+              archive_write_set_options(archive, "gzip:!timestamp,gzip:compression-level=6") ==
                   ARCHIVE_OK &&
               archive_write_set_bytes_per_block(archive, 0) == ARCHIVE_OK &&
               archive_write_open(archive, out, NULL, collect_output, NULL) == ARCHIVE_OK &&

@@ -273,7 +273,7 @@ static bool survey_target(const struct layout *layout, struct target_entry entry
         const uint64_t key = cursor_u64(&entry.sources);
         if (seen && key <= last)
             return fail_invalid(err, "the sources are not sorted");
-        if (!source_survey(next_extent(&entry.sources, layout->body, false),
+        if (!source_survey(next_extent(&entry.sources, layout->body, false), key,
                            layout->flags & PROFILE_WITH_IDENTS, survey, err))
             return false;
         if (survey->items > PROFILE_MAX_ITEMS)
@@ -283,11 +283,11 @@ static bool survey_target(const struct layout *layout, struct target_entry entry
     return true;
 }
 
-bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
-                    prof_error *err)
+bool profile_survey_into(const void *data, size_t len, struct profile *head, uint64_t *total,
+                         struct profile_sum *sum, prof_error *err)
 {
     struct layout layout;
-    struct survey survey = {0};
+    struct survey survey = {.idle = sum ? &sum->idle : NULL};
     if (!read_layout(data, len, &layout, err) || !survey_origins(layout, err))
         return false;
     if (layout.target_count > MAX_TARGETS)
@@ -296,7 +296,9 @@ bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t
         return fail_damaged(err);
     for (size_t i = 0; i < layout.target_count; i++) {
         const struct target_entry entry = next_target(&layout.targets);
-        if (!target_put(head, entry.name))
+        survey.target = hash_str(entry.name);
+        if (!target_put(head, entry.name) ||
+            (sum && !(survey.into = target_put(&sum->counts, entry.name))))
             return fail_memory(err);
         if (head->targets.len != i + 1)
             return fail_invalid(err, "a target is listed twice");
@@ -307,6 +309,18 @@ bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t
     if (survey.total && !layout.origin_count)
         return fail_invalid(err, "its counts have no origin");
     return add_origins(layout, head, err);
+}
+
+bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
+                    prof_error *err)
+{
+    return profile_survey_into(data, len, head, total, NULL, err);
+}
+
+void profile_sum_clear(struct profile_sum *sum)
+{
+    profile_clear(&sum->counts);
+    map_free(&sum->idle);
 }
 
 bool profile_read(const char *path, struct profile *into, prof_error *err)

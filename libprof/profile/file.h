@@ -3,6 +3,7 @@
 #define PROFILE_FILE_H
 
 #include "base/buf.h"
+#include "base/hash.h"
 #include "profile/profile.h"
 
 enum {
@@ -32,6 +33,17 @@ bool profile_read(const char *path, struct profile *into, prof_error *err);
  */
 bool profile_survey(const void *data, size_t len, struct profile *head, uint64_t *total,
                     prof_error *err);
+
+/* For adding up many files. Zeroed is empty. */
+struct profile_sum {
+    struct profile counts; /* without origins */
+    struct map idle;       /* hashes of the sources without counts that it holds */
+};
+/* A survey that also adds the file to `sum`, which after a failure may hold part of it. */
+bool profile_survey_into(const void *data, size_t len, struct profile *head, uint64_t *total,
+                         struct profile_sum *sum, prof_error *err);
+void profile_sum_clear(struct profile_sum *sum);
+
 /* The origins and the epoch alone. */
 bool profile_decode_origins(const void *data, size_t len, struct profile *into, prof_error *err);
 

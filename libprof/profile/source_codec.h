@@ -3,6 +3,7 @@
 #define PROFILE_SOURCE_CODEC_H
 
 #include "base/buf.h"
+#include "base/hash.h"
 #include "profile/profile.h"
 
 /* The bits below a function's own flags: how its scope is stored, and whether it has a position. */
@@ -16,10 +17,14 @@ bool source_decode(struct cursor in, uint64_t key, bool with_idents, struct targ
 
 /* What has been seen of a file so far. */
 struct survey {
-    uint64_t total; /* of the edge counters */
-    uint64_t items; /* functions, shapes and variants */
+    uint64_t total;      /* of the edge counters */
+    uint64_t items;      /* functions, shapes and variants */
+    uint64_t target;     /* a hash of the current one's name */
+    struct target *into; /* if not NULL, gets the sources */
+    struct map *idle;    /* if not NULL, as in struct profile_sum */
 };
-/* Checks the same bytes, and that their counts are plausible, without keeping anything. */
-bool source_survey(struct cursor in, bool with_idents, struct survey *survey, prof_error *err);
+/* Checks the same bytes, and that their counts are plausible. */
+bool source_survey(struct cursor in, uint64_t key, bool with_idents, struct survey *survey,
+                   prof_error *err);
 
 #endif

@@ -1,4 +1,5 @@
-/* Reading one source. A survey goes through the same steps with no tree to add to. */
+/* Reading one source. A survey goes through the same steps, with more checks and perhaps no tree.
+ */
 #include <inttypes.h>
 
 #include "base/hash.h"
@@ -18,6 +19,7 @@ struct decoder {
     VEC(uint64_t) contexts; /* of this file's variants, which shapes name by index */
     struct survey *survey;  /* NULL unless surveying */
     const char *name;       /* of the function being read */
+    bool counted;           /* some shape has counts */
     uint64_t absurd;        /* the count that a survey stopped at */
 };
 
@@ -35,12 +37,6 @@ static bool is_plausible(struct decoder *decoder, uint64_t count, uint64_t limit
     return reject(decoder);
 }
 
-/* Most numbers take one byte, and merging reads millions of them. */
-static inline uint64_t number(struct cursor *in)
-{
-    return in->at < in->end && *in->at < 0x80 ? *in->at++ : cursor_varint(in);
-}
-
 static size_t item_count(struct decoder *decoder)
 {
     const size_t count = cursor_count(&decoder->in);
@@ -49,17 +45,19 @@ static size_t item_count(struct decoder *decoder)
     return count;
 }
 
-static bool survey_counters(struct decoder *decoder, enum counter_kind kind, size_t count)
+static bool kind_decode(struct decoder *decoder, enum counter_kind kind, size_t slot, size_t end,
+                        struct shape *shape)
 {
     const uint64_t limit = plausible_limit(kind);
     uint64_t sum = 0;
-    for (; count; count--) {
-        const uint64_t value = number(&decoder->in);
-        if (!is_plausible(decoder, value, limit))
+    for (; slot < end; slot++) {
+        const uint64_t value = cursor_varint(&decoder->in);
+        if (!is_plausible(decoder, value, limit) ||
+            (shape && value && !shape_add_counter(shape, kind, slot, value)))
             return false;
         sum = saturating_add(sum, value);
     }
-    if (kind == COUNTER_EDGE)
+    if (decoder->survey && kind == COUNTER_EDGE)
         decoder->survey->total = saturating_add(decoder->survey->total, sum);
     return true;
 }
@@ -67,17 +65,13 @@ static bool survey_counters(struct decoder *decoder, enum counter_kind kind, siz
 static bool counters_decode(struct decoder *decoder, const struct shape_key *key,
                             struct shape *shape)
 {
-    struct cursor *in = &decoder->in;
-    if (shape_offset(key, COUNTER_KINDS) > cursor_left(in))
+    if (shape_offset(key, COUNTER_KINDS) > cursor_left(&decoder->in))
         return reject(decoder);
+    decoder->counted = true;
     size_t slot = 0;
-    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
-        if (!shape && key->sizes[kind] && !survey_counters(decoder, kind, key->sizes[kind]))
+    for (enum counter_kind kind = 0; kind < COUNTER_KINDS; slot += key->sizes[kind++])
+        if (key->sizes[kind] && !kind_decode(decoder, kind, slot, slot + key->sizes[kind], shape))
             return false;
-        for (const size_t end = slot + key->sizes[kind]; shape && slot < end; slot++)
-            if (!shape_add_counter(shape, kind, slot, number(in)))
-                return false;
-    }
     return true;
 }
 
@@ -85,8 +79,9 @@ static bool values_decode(struct decoder *decoder, const struct shape_key *key, 
 {
     struct cursor *in = &decoder->in;
     uint64_t slot = 0, last = 0;
-    for (uint64_t i = 0, len = number(in); i < len; i++) {
-        const uint64_t step = number(in), value = number(in), count = number(in);
+    for (uint64_t i = 0, len = cursor_varint(in); i < len; i++) {
+        const uint64_t step = cursor_varint(in), value = cursor_varint(in),
+                       count = cursor_varint(in);
         slot = saturating_add(slot, step);
         if (in->failed || !counter_is_site(shape_kind_at(key, slot)) ||
             (i && !step && value <= last))
@@ -95,13 +90,14 @@ static bool values_decode(struct decoder *decoder, const struct shape_key *key, 
             (shape && !shape_add_value(shape, (uint32_t)slot, value, count)))
             return false;
         last = value;
+        decoder->counted = true;
     }
     return !in->failed;
 }
 
 static bool contexts_decode(struct decoder *decoder, struct shape *shape)
 {
-    for (uint64_t last = 0, index; (index = number(&decoder->in)); last = index) {
+    for (uint64_t last = 0, index; (index = cursor_varint(&decoder->in)); last = index) {
         if (index <= last || index > decoder->contexts.len)
             return reject(decoder);
         if (shape && !shape_add_context(shape, decoder->contexts.at[index - 1]))
@@ -112,11 +108,11 @@ static bool contexts_decode(struct decoder *decoder, struct shape *shape)
 
 static bool sizes_decode(struct decoder *decoder, struct shape_key *key)
 {
-    uint64_t kinds = number(&decoder->in), room = SHAPE_MAX_COUNTERS;
+    uint64_t kinds = cursor_varint(&decoder->in), room = SHAPE_MAX_COUNTERS;
     if (kinds >> COUNTER_KINDS)
         return reject(decoder);
     for (; kinds; kinds &= kinds - 1) {
-        const uint64_t size = number(&decoder->in);
+        const uint64_t size = cursor_varint(&decoder->in);
         if (size > room)
             return reject(decoder);
         key->sizes[__builtin_ctzll(kinds)] = (uint32_t)size;
@@ -140,7 +136,7 @@ static bool shape_decode(struct decoder *decoder, struct function *function,
     if (function && (!shape || !shape_set_graph(shape, graph, graph_len)))
         return false;
     return contexts_decode(decoder, shape) &&
-           (!number(in) || counters_decode(decoder, key, shape)) &&
+           (!cursor_varint(in) || counters_decode(decoder, key, shape)) &&
            values_decode(decoder, key, shape);
 }
 
@@ -158,7 +154,7 @@ static bool function_decode(struct decoder *decoder, struct source *source, uint
     struct cursor *in = &decoder->in;
     const char *name = decoder->name = cursor_cstr(in), *scope = NULL;
     *key = *name ? hash_str(name) : cursor_u64(in);
-    const unsigned flags = (unsigned)number(in), stored = flags & SCOPE_MASK;
+    const unsigned flags = (unsigned)cursor_varint(in), stored = flags & SCOPE_MASK;
     if (stored != SCOPE_PUBLIC)
         scope = stored == SCOPE_SOURCE ? path_base(decoder->path) : cursor_cstr(in);
     const uint32_t position = flags & HAS_POSITION ? cursor_u32(in) : 0;
@@ -189,17 +185,20 @@ static bool variants_decode(struct decoder *decoder, struct source *source)
     return true;
 }
 
-static bool contents_decode(struct decoder *decoder, struct source *source)
+static bool runs_decode(struct decoder *decoder, struct source *source)
 {
-    struct cursor *in = &decoder->in;
-    const uint64_t runs = cursor_varint(in), sum_max = cursor_varint(in);
-    if (!is_plausible(decoder, runs > sum_max ? runs : sum_max, PLAUSIBLE_COUNT) ||
-        !variants_decode(decoder, source))
-        return false;
+    const uint64_t runs = cursor_varint(&decoder->in), sum_max = cursor_varint(&decoder->in);
     if (source) {
         source->runs = saturating_add(source->runs, runs);
         source->sum_max = saturating_add(source->sum_max, sum_max);
     }
+    return is_plausible(decoder, runs > sum_max ? runs : sum_max, PLAUSIBLE_COUNT);
+}
+
+static bool contents_decode(struct decoder *decoder, struct source *source)
+{
+    if (!variants_decode(decoder, source))
+        return false;
     uint64_t key = 0;
     for (size_t i = 0, len = item_count(decoder); i < len; i++) {
         const uint64_t last = key;
@@ -208,7 +207,27 @@ static bool contents_decode(struct decoder *decoder, struct source *source)
         if (i && key <= last)
             return reject(decoder);
     }
-    return !in->failed;
+    return !decoder->in.failed;
+}
+
+/* Most sources of a large program never ran. Those are alike in many files, and add nothing twice.
+ */
+static bool contents_survey(struct decoder *decoder, uint64_t identity, struct source *source)
+{
+    struct survey *survey = decoder->survey;
+    struct cursor *in = &decoder->in;
+    if (!survey->idle)
+        return contents_decode(decoder, source);
+    const uint64_t content = hash_and_u64(identity, hash_bytes(in->at, cursor_left(in)));
+    const uint64_t *known_items = map_get(survey->idle, content), items_before = survey->items;
+    if (known_items) {
+        survey->items += *known_items;
+        in->at = in->end;
+        return true;
+    }
+    return contents_decode(decoder, source) &&
+           (decoder->counted || cursor_left(in) ||
+            map_set(survey->idle, content, survey->items - items_before));
 }
 
 static bool conclude(struct decoder *decoder, bool ok, prof_error *err)
@@ -228,12 +247,21 @@ bool source_decode(struct cursor in, uint64_t key, bool with_idents, struct targ
     struct decoder decoder = {.in = in, .with_idents = with_idents};
     decoder.path = cursor_cstr(&decoder.in);
     struct source *source = source_put(into, key, decoder.path);
-    return conclude(&decoder, source && contents_decode(&decoder, source), err);
+    return conclude(&decoder,
+                    source && runs_decode(&decoder, source) && contents_decode(&decoder, source),
+                    err);
 }
 
-bool source_survey(struct cursor in, bool with_idents, struct survey *survey, prof_error *err)
+bool source_survey(struct cursor in, uint64_t key, bool with_idents, struct survey *survey,
+                   prof_error *err)
 {
     struct decoder decoder = {.in = in, .with_idents = with_idents, .survey = survey};
     decoder.path = cursor_cstr(&decoder.in);
-    return conclude(&decoder, contents_decode(&decoder, NULL), err);
+    struct source *source = survey->into ? source_put(survey->into, key, decoder.path) : NULL;
+    const uint64_t identity =
+        hash_and_str(hash_and_u64(survey->target, key) + with_idents, decoder.path);
+    return conclude(&decoder,
+                    (source || !survey->into) && runs_decode(&decoder, source) &&
+                        contents_survey(&decoder, identity, source),
+                    err);
 }

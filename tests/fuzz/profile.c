@@ -63,8 +63,14 @@ static void decode_forged(const uint8_t *data, size_t len)
 static void decode_source(const uint8_t *data, size_t len)
 {
     struct profile profile = {0};
-    struct survey survey = {0};
-    const bool passed = source_survey(cursor_over(data, len), false, &survey, NULL);
+    struct profile_sum sum = {0};
+    struct survey survey = {.into = target_put(&sum.counts, "target"), .idle = &sum.idle};
+    struct survey again = survey;
+    const bool passed = source_survey(cursor_over(data, len), 1, false, &survey, NULL);
+    if (passed != source_survey(cursor_over(data, len), 1, false, &again, NULL) ||
+        survey.total != again.total || survey.items != again.items)
+        abort();
+    profile_sum_clear(&sum);
     const bool decoded =
         source_decode(cursor_over(data, len), 1, false, target_put(&profile, "target"), NULL);
     if (passed && (!decoded || survey.total != profile_total(&profile)))

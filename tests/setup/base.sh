@@ -2,7 +2,7 @@
 # Building, the linters, and the compilers and build systems that most tests use.
 
 debian gcc libc6-dev make binutils scdoc libarchive-dev zlib1g-dev libinih-dev libelf-dev \
-    libdw-dev libxxhash-dev libiberty-dev
+    libdeflate-dev libdw-dev libxxhash-dev libiberty-dev
 
 if wanted lint; then
     debian clang-format clang-tidy shellcheck libcmocka-dev

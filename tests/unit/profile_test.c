@@ -355,6 +355,38 @@ static void merging_is_independent_of_order_and_grouping(void **unused)
     }
 }
 
+/* Each file comes twice, so the sum skips the sources without counts the second time. */
+static void surveying_into_a_sum_equals_merging(void **unused)
+{
+    (void)unused;
+    size_t idle = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        uint64_t state = seed, total = 0;
+        struct profile merged = {0};
+        struct profile_sum sum = {0};
+        for (size_t i = 0; i < INPUTS; i++) {
+            struct profile input = random_profile(&state);
+            struct buf file = {0};
+            profile_encode(&input, 0, &file);
+            for (int times = 0; times < 2; times++) {
+                struct profile head = {0};
+                assert_true(profile_merge(&merged, &input));
+                assert_true(profile_survey_into(file.data, file.len, &head, &total, &sum, NULL));
+                assert_int_equal(total, profile_total(&input));
+                assert_true(origins_merge(&sum.counts, &head));
+                profile_clear(&head);
+            }
+            buf_free(&file);
+            profile_clear(&input);
+        }
+        assert_same(&merged, &sum.counts);
+        idle += sum.idle.len;
+        profile_clear(&merged);
+        profile_sum_clear(&sum);
+    }
+    assert_true(idle > 0);
+}
+
 static void counters_saturate(void **unused)
 {
     (void)unused;
@@ -535,6 +567,7 @@ int main(void)
         cmocka_unit_test(scaling_keeps_every_taken_edge_taken),
         cmocka_unit_test(profile_files_round_trip),
         cmocka_unit_test(merging_is_independent_of_order_and_grouping),
+        cmocka_unit_test(surveying_into_a_sum_equals_merging),
         cmocka_unit_test(counters_saturate),
         cmocka_unit_test(bundles_round_trip),
         cmocka_unit_test(combining_bundles_is_independent_of_order),

@@ -15,6 +15,7 @@ RESTRICT="fetch test"
 
 RDEPEND="
 	app-arch/libarchive:=[zstd]
+	app-arch/libdeflate
 	dev-libs/elfutils
 	dev-libs/inih
 	sys-libs/zlib
