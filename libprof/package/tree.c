@@ -98,13 +98,14 @@ static bool take_snapshot(struct tree *tree)
     return ok;
 }
 
-/* Without its assignments, so that `make CFLAGS=-O3` repeats `make`. */
+/* Without its assignments, so that `make CFLAGS=-O3` repeats `make`. A shell's script is none. */
 static uint64_t command_hash(char *const *command)
 {
     uint64_t hash = 0;
-    for (; *command; command++)
-        if (!strchr(*command, '='))
-            hash = hash_and_str(hash, *command);
+    for (char *const *word = command; *word; word++)
+        if (!strchr(*word, '=') ||
+            (word > command && str_matches(word[-1], "-c -[a-z]c -[a-z][a-z]c")))
+            hash = hash_and_str(hash, *word);
     return hash;
 }
 

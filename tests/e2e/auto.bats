@@ -191,3 +191,11 @@ END
     mkdir -p "$PROFCTL_STORE/runs" && chmod 777 "$PROFCTL_STORE/runs"
     contains "$(profctl doctor --json | jq -r '.checks[].fix')" "chmod 1777"
 }
+
+@test "another shell script continues an optimised build, even if both hold assignments" {
+    fixture calc
+    profctl auto --train ./calc -- sh -c 'make CFLAGS=-O2'
+    profctl optimize -- sh -c 'LC_ALL=C ./calc'
+    [ -e text.o ]
+    equal "$(status_field matched)" 1
+}
