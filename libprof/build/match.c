@@ -150,7 +150,7 @@ static bool take_from_elsewhere(struct filler *filler, struct function *function
         const struct function *donor = function_find(source, function->key);
         if (!donor || source->key == filler->own_key || !fits(function->shapes.at, donor))
             continue;
-        if (!shared && was_here && is_in_tree(matcher, source))
+        if ((shared ? matcher->sums_copies : was_here) && is_in_tree(matcher, source))
             continue;
         candidates++;
         if (!best.function || function_total(donor) > function_total(best.function))

@@ -9,6 +9,8 @@ struct matcher {
     const struct profile_file *snapshot;
     struct profile loaded; /* the sources read so far */
     struct target *known;  /* its one target */
+    /* The link adds up the counts of a shared function's copies, so none may borrow another's. */
+    bool sums_copies;
 };
 
 bool matcher_open(struct matcher *matcher, struct job *job, const struct profile_file *snapshot,

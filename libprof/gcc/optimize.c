@@ -125,6 +125,7 @@ bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_err
 {
     struct matcher matcher;
     bool ok = matcher_open(&matcher, job, snapshot, err);
+    matcher.sums_copies = job->call->lto;
     vec_each (source, &job->sources)
         ok = ok && place_file(&matcher, source, err);
     matcher_close(&matcher);

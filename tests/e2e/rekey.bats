@@ -122,17 +122,33 @@ END
     equal "$(function_field matched checksum) $(function_field matched classify)" "1 1"
 }
 
-# bats test_tags=compilers
-@test "an inline function has its counts whichever copy the linker keeps" {
+two_sources_share_an_inline_function() {
     echo 'inline __attribute__((noinline)) int shared(int x) { return x % 100 ? x + 1 : x / 7; }' >shared.h
     printf '#include "shared.h"\nint rare(int x) { return shared(x); }\n' >b.cc
     printf '#include "shared.h"\nint rare(int);\nint main(int n, char **) {
         for (int i = 0; i < 99999; i++) n += shared(i) & 1; return n < 0 ? rare(n) : 0; }\n' >a.cc
+}
+
+# bats test_tags=compilers
+@test "an inline function has its counts whichever copy the linker keeps" {
+    two_sources_share_an_inline_function
     profctl instrument -- sh -c 'c++ -O2 -c a.cc b.cc && c++ a.o b.o'
     ./a.out
     profctl optimize -- sh -c 'c++ -O2 -c a.cc b.cc && c++ b.o a.o'
     contains "$(readelf -SW b.o)" .text.hot._Z6sharedi
     equal "$(status_field matched)" 1
+}
+
+@test "GCC's LTO adds up the copies of an inline function, so only one gets the counts" {
+    ! is_clang || skip "Clang gives every copy the same counts"
+    two_sources_share_an_inline_function
+    sed s/rare/rarer/ b.cc >c.cc
+    local compile='c++ -O2 -flto -c a.cc && c++ -O2 -flto -c b.cc && c++ -O2 -flto -c c.cc'
+    profctl instrument -- sh -c "$compile && c++ -flto a.o b.o c.o"
+    ./a.out
+    profctl optimize -- sh -c "$compile && c++ -flto b.o c.o a.o -Wl,-Map=map"
+    grep -q '\.text\.hot .*ltrans' map
+    equal "$(outcomes) $(status_field matched)" "optimized plain 1"
 }
 
 @test "a function whose graph was only renumbered keeps its counts" {
