@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bundle/read_ahead.h"
 #include "profile/file.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
@@ -135,27 +136,45 @@ static bool add_if_sure(struct combiner *combiner, const struct input *input, st
     return true;
 }
 
-static bool survey_input(struct combiner *combiner, const char *path)
+static bool survey_input(struct combiner *combiner, struct read_ahead *read)
 {
+    const char *path = read->path;
     struct input *input = vec_push(&combiner->inputs);
     if (!input)
         return fail_memory(combiner->err);
     *input = (struct input){path, .first_part = combiner->parts.len};
-    struct bundle bundle = {0};
-    prof_error cause;
-    bool ok = bundle_read(path, &bundle, &cause);
-    for (; ok && input->parts <= bundle.runs.len; input->parts++)
-        ok = survey_part(combiner, &bundle, input->parts, &cause) || fail_in(&cause, path);
+    struct bundle *bundle = &read->bundle;
+    prof_error *cause = &read->cause;
+    bool ok = read->ok;
+    for (; ok && input->parts <= bundle->runs.len; input->parts++)
+        ok = survey_part(combiner, bundle, input->parts, cause) || fail_in(cause, path);
     if (ok) {
-        ok = take_name(combiner, input, &bundle) && add_if_sure(combiner, input, &bundle);
+        ok = take_name(combiner, input, bundle) && add_if_sure(combiner, input, bundle);
     } else {
         while (combiner->parts.len > input->first_part)
             profile_clear(&combiner->parts.at[--combiner->parts.len].head);
         *input = (struct input){path, .rejected = true};
-        strv_add(&combiner->result->rejects, cause.message);
-        ok = cause.code != PROF_ERROR_MEMORY || fail_memory(combiner->err);
+        strv_add(&combiner->result->rejects, cause->message);
+        ok = cause->code != PROF_ERROR_MEMORY || fail_memory(combiner->err);
     }
-    bundle_clear(&bundle);
+    return ok;
+}
+
+static bool survey_inputs(struct combiner *combiner, char *const *paths)
+{
+    struct read_ahead reads[2];
+    bool ok = true, reading = paths[0] != NULL;
+    if (reading)
+        read_ahead_start(&reads[0], paths[0]);
+    for (size_t i = 0; reading; i++) {
+        struct read_ahead *read = &reads[i % 2];
+        read_ahead_finish(read);
+        reading = ok && paths[i + 1];
+        if (reading)
+            read_ahead_start(&reads[(i + 1) % 2], paths[i + 1]);
+        ok = ok && survey_input(combiner, read);
+        bundle_clear(&read->bundle);
+    }
     return ok;
 }
 
@@ -269,10 +288,8 @@ bool bundles_combine(char *const *paths, bool normalize, const struct warner *wa
 {
     struct combiner combiner = {
         .one_pass = !normalize, .warner = warner, .result = result, .err = err};
-    bool ok = true;
-    for (; ok && *paths; paths++)
-        ok = survey_input(&combiner, *paths);
-    ok = ok && (combiner.one_pass || second_pass(&combiner, normalize)) && conclude(&combiner);
+    const bool ok = survey_inputs(&combiner, paths) &&
+                    (combiner.one_pass || second_pass(&combiner, normalize)) && conclude(&combiner);
     vec_each (part, &combiner.parts)
         profile_clear(&part->head);
     vec_free(&combiner.parts);
