@@ -24,7 +24,8 @@ declare -A CLEAN_COMMAND=(
 declare -A TRAIN_COMMAND=(
     [lua]="src/lua '$WORKLOADS/train.lua'"
     [jq]="LD_LIBRARY_PATH=.libs .libs/jq -c 'map(select(.n % 3 == 0) | {id, size: (.tags | length)}) | sort_by(.id)' ../train.json"
-    [ninja]='b/ninja -C ../train -n'
+    # Even a dry run makes folders, which would change the next one's counts.
+    [ninja]='rm -rf ../train/out && b/ninja -C ../train -n'
 )
 declare -A MEASURE_COMMAND=(
     [lua]="src/lua '$WORKLOADS/measure.lua'"
