@@ -16,7 +16,7 @@ enum {
 };
 enum { VARIABLE_NAME = 0, VARIABLE_NAME_LEN = 1, VARIABLE_VISIBILITY = 8, HIDDEN_VISIBILITY = 1 };
 /* Each of these is an index plus one, or 0 for none. */
-enum { VARIABLE_VALUE = 4, VARIABLE_SECTION = 7, VARIABLE_COMDAT = 14 };
+enum { VARIABLE_VALUE = 4, VARIABLE_SECTION = 7, VARIABLE_COMDAT = 13 };
 enum { COMDAT_SELECTION = 2, COMDAT_ANY = 1 };
 enum { SET_TYPE = 1, INTEGER = 4, AGGREGATE = 7, C_STRING = 9, DATA = 22 };
 /* In the oldest layout. Each later one has one more field before the count, and one after. */

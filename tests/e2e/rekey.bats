@@ -139,6 +139,17 @@ two_sources_share_an_inline_function() {
     equal "$(status_field matched)" 1
 }
 
+@test "under Clang's LTO, every copy of an inline function gets the counts" {
+    use_compiler clang-19
+    need llvm-dis-19
+    two_sources_share_an_inline_function
+    profctl auto --train ./a.out -- sh -ec 'c++ -O2 -flto=thin -c a.cc
+        c++ -O2 -flto=thin -c b.cc
+        c++ -flto=thin b.o a.o'
+    llvm-dis-19 <a.o | grep '^define.*@_Z6sharedi.* !prof '
+    llvm-dis-19 <b.o | grep '^define.*@_Z6sharedi.* !prof '
+}
+
 @test "GCC's LTO adds up the copies of an inline function, so only one gets the counts" {
     ! is_clang || skip "Clang gives every copy the same counts"
     two_sources_share_an_inline_function
