@@ -70,15 +70,20 @@ trained() {
 
 @test "gc keeps the store under its size at the cost of traces, never of counts" {
     trained
-    local size
-    size=$(profctl gc --json | jq .bytes_after)
-    echo "max_store_size = $((size - 3000))" >"$PROFCTL_CONFIG"
-    run -0 --separate-stderr profctl gc --json
-    jq -e ".bytes_after <= $size - 3000 and .folded == 1" <<<"$output"
+    keep_store
     echo "max_store_size = 1" >"$PROFCTL_CONFIG"
-    run -0 profctl gc
-    contains "$output" "exceed max_store_size"
+    run -0 --separate-stderr profctl gc --json
+    contains "$stderr" "exceed max_store_size"
     equal "$(find "$PROFCTL_STORE" -path '*/traces/*' -type f) $(max_count pick)" " 1000"
+
+    # A trace's size depends on the machine's speed, so the limit is what was left without it.
+    local least
+    least=$(jq .bytes_after <<<"$output")
+    restore_store
+    echo "max_store_size = $least" >"$PROFCTL_CONFIG"
+    run -0 --separate-stderr profctl gc --json
+    equal "$stderr$(jq -r '"\(.bytes_after) \(.folded) \(.traces_dropped)"' <<<"$output")" "$least 1 1"
+    equal "$(max_count pick)" 1000
 }
 
 every_run_counts_once() {
