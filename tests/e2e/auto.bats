@@ -116,7 +116,9 @@ echo >>builds; cc -DDELAY=$(($(wc -l <builds) == 3 ? 30000 : 0)) slow.c -o slow
 END
     run -0 --separate-stderr profctl auto --json --train ./slow --bench ./slow -- sh build
     equal "$(jq -c '[.kept, .bench.high < 0, .bench.low <= .bench.gain]' <<<"$output")" '["plain",true,true]'
-    cp slow kept && sh build && cmp slow kept
+    cp slow kept
+    sh build
+    cmp slow kept
     equal "$(status_field state)" skipped
     # Now it is the plain build that has it.
     echo >builds && rm slow && profctl reset app

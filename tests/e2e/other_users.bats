@@ -92,8 +92,11 @@ root_commands_pass() {
 @test "a user sees their own runs, is told of the others, and can read no profile" {
     shared_store
     as_user 1002 ./three
-    rm three && profctl gc && build three
-    as_user 1001 ./three && as_user 1002 ./three
+    rm three
+    profctl gc
+    build three
+    as_user 1001 ./three
+    as_user 1002 ./three
     cp -R "$PROFCTL_BUILD/bin" .. && chmod -R a+rX ../bin
     run -0 as_user 1002 env PROFCTL_CONFIG=/dev/null ../bin/profctl status
     contains "$output" "runs of other users"

@@ -15,7 +15,8 @@ run_files() {
 trained() {
     fixture calc
     profctl instrument -- make
-    ./calc 600 && ./calc 400
+    ./calc 600
+    ./calc 400
 }
 
 # bats test_tags=families
@@ -72,17 +73,17 @@ trained() {
     trained
     keep_store
     echo "max_store_size = 1" >"$PROFCTL_CONFIG"
-    run -0 --separate-stderr profctl gc --json
-    contains "$stderr" "exceed max_store_size"
+    run -0 profctl gc
+    contains "$output" "exceed max_store_size"
     equal "$(find "$PROFCTL_STORE" -path '*/traces/*' -type f) $(max_count pick)" " 1000"
 
     # A trace's size depends on the machine's speed, so the limit is what was left without it.
     local least
-    least=$(jq .bytes_after <<<"$output")
+    least=$(profctl gc --json | jq .bytes_after)
     restore_store
     echo "max_store_size = $least" >"$PROFCTL_CONFIG"
-    run -0 --separate-stderr profctl gc --json
-    equal "$stderr$(jq -r '"\(.bytes_after) \(.folded) \(.traces_dropped)"' <<<"$output")" "$least 1 1"
+    run -0 profctl gc --json
+    equal "$(jq -r '"\(.bytes_after) \(.folded) \(.traces_dropped)"' <<<"$output")" "$least 1 1"
     equal "$(max_count pick)" 1000
 }
 
@@ -120,7 +121,9 @@ every_run_counts_once() {
 
 @test "verify names each damaged file" {
     trained
-    cp calc kept && rm calc && profctl gc && ./kept
+    mv calc kept
+    profctl gc
+    ./kept
     local file
     keep_store
     for file in "$PROFCTL_STORE"/packages/app/{profile,record,builds/1.log} \
