@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "wrapper/linker.h"
 #include "wrapper/links.h"
 #include "wrapper/wrap.h"
 
@@ -51,10 +52,21 @@ static bool run_in_session(const char *dir, const struct command *command, char 
         return false;
     if (is_compiler_name(name)) {
         command_leave_session();
+        const struct path linker =
+            session.mode == MODE_INSTRUMENT ? linker_answer(command) : (struct path){""};
+        if (*linker.s) {
+            result->ended.status = puts(linker.s) == EOF;
+            return true;
+        }
         /* GHC loads C objects into itself, where no runtime for counters is. */
         return !trace_is_inside_call() && wrap_call(&session, command, wants_colour(), result);
     }
-    /* A tool stays in the session: GHC runs opt and llc, and a Julia script may run a build. */
+    if (is_linker_name(name) && session.mode == MODE_INSTRUMENT) {
+        command_leave_session();
+        linker_prepare(&session, command);
+    }
+    /* Any other tool stays in the session: GHC runs opt and llc, and a Julia script may run a
+     * build. */
     const char *running = getenv(RUNNING_TOOL_VARIABLE);
     return trace_wraps_tool(name) && !(running && str_eq(running, command->program.s)) &&
            run_tool(&session, command, argv, &result->ended);

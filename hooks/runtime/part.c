@@ -156,6 +156,12 @@ static int deliver_after_closing(void *delivery)
     return 0;
 }
 
+#ifdef __GLIBC__
+/* Many a program has a clone() of its own. */
+extern __typeof__(clone) __clone;
+#define clone __clone
+#endif
+
 /* With no descriptor free, a short-lived task closes some in its own copy of the table. */
 static void deliver_from_helper(struct delivery *delivery)
 {

@@ -58,3 +58,18 @@ bool archive_walk_next(struct archive_walk *walk, struct archive_member *member)
     }
     return false;
 }
+
+void archive_replace(struct cursor *rest, const struct archive_member *member,
+                     const struct buf *content, struct buf *out)
+{
+    const size_t tail = sizeof(struct ar_hdr) - offsetof(struct ar_hdr, ar_size);
+    const size_t kept = (size_t)(member->data - rest->at) - tail;
+    buf_add(out, cursor_take(rest, kept), kept);
+    cursor_take(rest, tail + member->len);
+    if (member->len % 2 && cursor_left(rest))
+        cursor_u8(rest);
+    buf_printf(out, "%-10zu" ARFMAG, content->len);
+    buf_add(out, content->data, content->len);
+    if (content->len % 2)
+        buf_add_u8(out, '\n');
+}

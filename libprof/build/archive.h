@@ -20,4 +20,11 @@ struct archive_walk {
 bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len);
 bool archive_walk_next(struct archive_walk *walk, struct archive_member *member);
 
+/*
+ * Copies `rest` of an archive as far as the member's end, with other content for the member. The
+ * symbol index is then out of date.
+ */
+void archive_replace(struct cursor *rest, const struct archive_member *member,
+                     const struct buf *content, struct buf *out);
+
 #endif

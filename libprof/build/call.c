@@ -13,6 +13,7 @@ enum option_traits {
     NO_BUILD = 1 << 4, /* the call makes no object */
     OWN_PROFILE = 1 << 5,
     UNTOUCHED = 1 << 6, /* instrumented code could not run, or our flags could not apply */
+    OBJECT = 1 << 7,    /* dropped, but a further compile to an equal object needs it */
 };
 
 /*
@@ -30,13 +31,13 @@ static const struct {
     {"-o --output -x -MF -MT -MQ -MJ -L -l -T -u -z -e -Xlinker -rpath -dumpdir -dumpbase "
      "-dumpbase-ext -aux-info --serialize-diagnostics -Tbss -Tdata -Ttext",
      VALUE | DROPPED},
-    {"-c -MD -MMD -MP -MG -M[FTQJ]?* -Wp,-M* -Wl,* -Wa,* -[Llxo]?* --output=* -shared -static* "
+    {"-c -MD -MMD -MP -MG -M[FTQJ]?* -Wp,-M* -Wl,* -[Llxo]?* --output=* -shared -static* "
      "-rdynamic -pie -no-pie -s -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* "
      "--ld-path=* -save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* -fstack-usage "
      "-fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* -fdeps-* "
-     "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=* "
-     "-f*-prefix-map=*",
+     "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
      DROPPED},
+    {"-Wa,* -f*-prefix-map=*", DROPPED | OBJECT},
     {"-[IDUWgw]* -i* -pedantic* -frandom-seed=* -f*diagnostics* "
      "-fmessage-length=* "
      "-fmax-errors=* -ferror-limit=* -f*record-*-switches -fdebug-compilation-dir=* "
@@ -56,7 +57,7 @@ static const struct {
      "-fpath-coverage -fprofile-info-section*",
      OWN_PROFILE},
     {"-ffreestanding -S -m16 -mcmodel=kernel -emit-llvm -fno-profile-* -fmodules-ts -fmodules "
-     "-fmodule-* --precompile -fcompare-debug* -fsplit-stack --",
+     "-fmodule-* --precompile -fcompare-debug* -fsplit-stack -fpack-struct=* --",
      UNTOUCHED},
 };
 
@@ -161,6 +162,8 @@ static size_t take_option(struct parser *parser, char *const *arg)
     call->own_profile |= (traits & OWN_PROFILE) != 0;
     if (traits & (UNTOUCHED | OWN_PROFILE))
         call->untouched = *arg;
+    if (traits & OBJECT)
+        strv_add(&call->object_options, *arg);
     for (size_t i = 0; i < words && !(traits & DROPPED); i++) {
         strv_add(&call->options, arg[i]);
         if (traits & ABI)
@@ -195,7 +198,8 @@ bool call_parse(char *const *args, struct call *call, prof_error *err)
                   (parser.no_start_files && !call->shared && !parser.has_start_files));
     if (call->output)
         call->probe |= is_probe_file(call->output) || str_matches(call->output, "- /dev/null");
-    if (parser.failed || call->inputs.failed || call->options.failed || call->abi.failed)
+    if (parser.failed || call->inputs.failed || call->options.failed || call->abi.failed ||
+        call->object_options.failed)
         return fail_memory(err);
     return true;
 }
@@ -205,6 +209,7 @@ void call_clear(struct call *call)
     strv_free(&call->args);
     strv_free(&call->inputs);
     strv_free(&call->options);
+    strv_free(&call->object_options);
     strv_free(&call->abi);
     vec_free(&call->sources);
 }

@@ -17,6 +17,7 @@ struct call {
     struct strv inputs;              /* objects, archives and other files */
     struct strv options;             /* what a further compile of one source needs: no files, no
                                         dependency output, nothing for the linker */
+    struct strv object_options;      /* and what it needs beside those to make the same object */
     struct strv abi;                 /* the options that choose the target and its headers */
     uint64_t codegen;                /* hash of the options that can change a function's shape */
     const char *output;              /* -o, or NULL */

@@ -6,6 +6,7 @@
 #include "base/proc.h"
 #include "build/call.h"
 #include "build/exchange.h"
+#include "build/hazards.h"
 #include "profile/file.h"
 #include "trace/record/record.h"
 
@@ -25,6 +26,7 @@ struct job_source {
     uint64_t text;     /* hash of the preprocessed text, without paths and line numbers */
     uint64_t context;  /* `text`, with the flags and the compiler's version */
     struct strv files; /* every file that it includes, and itself, as the compiler spells them */
+    struct hazards hazards;
 };
 
 /* One call that the wrapper is carrying out. */

@@ -45,6 +45,7 @@ static void drop_positions(struct buf *text, struct strv *files)
             to = squeeze(to, line, end);
     }
     text->len = (size_t)(to - text->data);
+    *to = '\0';
 }
 
 /* Builds like to define their own folder as a macro. */
@@ -58,15 +59,6 @@ static uint64_t hash_without(const struct buf *text, const char *root)
          at = found + root_len)
         hash = hash_and_u64(hash, hash_bytes(at, (size_t)(found - at)));
     return hash_and_u64(hash, hash_bytes(at, (size_t)(end - at)));
-}
-
-static bool mentions_ifunc(const struct buf *text)
-{
-    static const char *const marks[] = {"ifunc(", "ifunc (", "ifunc__", "gnu_indirect_function"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (memmem(text->data, text->len, marks[i], strlen(marks[i])))
-            return true;
-    return false;
 }
 
 static bool preprocess(const struct job *job, const struct job_source *source, bool pin_positions,
@@ -84,7 +76,7 @@ static bool preprocess(const struct job *job, const struct job_source *source, b
     return ok;
 }
 
-bool fingerprint(const struct job *job, struct job_source *source, bool *has_ifunc, prof_error *err)
+bool fingerprint(const struct job *job, struct job_source *source, prof_error *err)
 {
     struct buf text = {0};
     /* A source that includes __FILE__ needs the real value. */
@@ -94,7 +86,7 @@ bool fingerprint(const struct job *job, struct job_source *source, bool *has_ifu
     if (ok && !text.failed) {
         drop_positions(&text, &source->files);
         strv_sort_unique(&source->files);
-        *has_ifunc = mentions_ifunc(&text);
+        text.failed = !hazards_find(text.data, &source->hazards);
         source->text = hash_without(&text, job->root);
         source->context =
             hash_and_u64(hash_and_u64(source->text, job->call->codegen), job->compiler->version);

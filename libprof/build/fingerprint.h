@@ -4,8 +4,7 @@
 
 #include "build/family.h"
 
-/* Preprocesses the source, and fills in its `text`, `context` and `files`. */
-bool fingerprint(const struct job *job, struct job_source *source, bool *has_ifunc,
-                 prof_error *err);
+/* Preprocesses the source, and fills in its `text`, `context`, `files` and `hazards`. */
+bool fingerprint(const struct job *job, struct job_source *source, prof_error *err);
 
 #endif

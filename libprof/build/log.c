@@ -68,12 +68,15 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
     put_list(&rows, "added", &call->added);
     put_list(&rows, "objects", &call->objects);
     put_list(&rows, "inputs", &call->inputs);
+    put_list(&rows, "early", &call->early);
+    put_list(&rows, "inlines", &call->inlines);
     vec_each (source, &call->sources) {
         row_begin(&rows, "source");
         row_str(&rows, source->path);
         row_hex(&rows, source->key);
         row_hex(&rows, source->text);
         row_hex(&rows, source->context);
+        row_hex(&rows, source->digest);
         row_end(&rows);
     }
     if (call->binary) {
@@ -117,7 +120,8 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
         struct logged_source *source = vec_push(&call->sources);
         if (source)
             *source = (struct logged_source){strdup(row_field(row, 1)), row_field_hex(row, 2),
-                                             row_field_hex(row, 3), row_field_hex(row, 4)};
+                                             row_field_hex(row, 3), row_field_hex(row, 4),
+                                             row_field_hex(row, 5)};
         return source && source->path;
     }
     if (row_is(row, "binary") && !call->binary) {
@@ -170,6 +174,31 @@ bool log_covers(const struct build_log *log, uint64_t time_us)
     return false;
 }
 
+void log_read_names(const char *path, const char *kind, struct strv *names)
+{
+    const struct path start = path_of("\n%s\t", kind);
+    struct mapping file;
+    struct strv row = {0};
+    fs_map(path, &file, NULL);
+    struct cursor in = cursor_over(file.data, file.len);
+    for (const uint8_t *found;
+         cursor_left(&in) && (found = memmem(in.at, cursor_left(&in), start.s, strlen(start.s)));) {
+        in.at = found + 1;
+        struct cursor line = in;
+        if (row_next(&line, &row))
+            strv_extend(names, row.at + 1);
+    }
+    strv_sort_unique(names);
+    strv_free(&row);
+    fs_unmap(&file);
+}
+
+bool logged_call_is_undo(const struct logged_call *call)
+{
+    return call->sources.len && call->sources.at->digest && call->outcome != OUTCOME_INSTRUMENTED &&
+           call->outcome != OUTCOME_OPTIMIZED;
+}
+
 void logged_call_clear(struct logged_call *call)
 {
     vec_each (source, &call->sources)
@@ -180,6 +209,8 @@ void logged_call_clear(struct logged_call *call)
     strv_free(&call->added);
     strv_free(&call->objects);
     strv_free(&call->inputs);
+    strv_free(&call->early);
+    strv_free(&call->inlines);
     free(call->dir);
     free(call->reason);
     free(call->target);

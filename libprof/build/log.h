@@ -19,6 +19,7 @@ const char *outcome_name(enum outcome outcome);
 struct logged_source {
     char *path;
     uint64_t key, text, context;
+    uint64_t digest; /* a hash of its object as compiled with our flags; 0 if there is none */
 };
 
 struct logged_call {
@@ -29,6 +30,7 @@ struct logged_call {
     struct strv added;    /* our flags */
     VEC(struct logged_source) sources;
     struct strv objects, inputs; /* absolute paths: what it compiled to, and what it linked */
+    struct strv early, inlines;  /* see hazards.h; only log_read_names reads them back */
     char *binary;                /* the absolute path of what it linked, or NULL */
     uint64_t binary_id;          /* 0 unless that is instrumented */
     bool shared;
@@ -53,6 +55,10 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
 bool log_read(const char *path, struct build_log *log, prof_error *err);
 /* Whether something written at this time was written by the build. */
 bool log_covers(const struct build_log *log, uint64_t time_us);
+/* Adds every call's "early" or "inlines", sorted. Far quicker than reading the log. */
+void log_read_names(const char *path, const char *kind, struct strv *names);
+/* Whether the entry takes back an earlier one, whose objects were compiled again for a link. */
+bool logged_call_is_undo(const struct logged_call *call);
 void logged_call_clear(struct logged_call *call);
 void log_clear(struct build_log *log);
 

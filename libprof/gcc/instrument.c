@@ -31,6 +31,10 @@ bool gcc_instrument(struct job *job, prof_error *err)
         strv_addf(&job->flags, "-fprofile-dir=" HOOK_UNIT_PREFIX "%016" PRIx64 "/%016" PRIx64,
                   job->package, job->unit);
     }
+    /* GCC instruments the resolvers that it generates, and only value counters crash them. */
+    vec_each (source, &job->sources)
+        if (source->hazards.has_versions)
+            strv_add(&job->flags, "-fno-profile-values");
     /* The later option wins, and this one keeps the symbols. */
     vec_each (arg, &job->call->args)
         if (job->call->links && str_matches(*arg, "-s -Wl,-s -Wl,--strip-all") &&

@@ -8,6 +8,7 @@
 #include "base/fs.h"
 #include "base/rows.h"
 #include "build/records.h"
+#include "build/used.h"
 #include "manager/manager.h"
 #include "manager/stage.h"
 #include "package/collect.h"

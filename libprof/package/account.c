@@ -4,24 +4,10 @@
 
 #include "base/fs.h"
 #include "build/match.h"
+#include "build/used.h"
 #include "wrapper/session.h"
 
 enum { LOST_KEPT = 20 };
-
-bool account_read_used(const char *log_path, struct map *used, prof_error *err)
-{
-    const struct path path = used_path(log_path);
-    struct mapping file;
-    if (!fs_exists(path.s))
-        return true;
-    if (!fs_map(path.s, &file, err))
-        return false;
-    bool ok = true;
-    for (struct cursor in = cursor_over(file.data, file.len); ok && cursor_left(&in);)
-        ok = map_put(used, cursor_u64(&in)) || fail_memory(err);
-    fs_unmap(&file);
-    return ok;
-}
 
 uint64_t account_used_count(const struct map *used, const struct target *target,
                             const struct source *source, const struct function *function)
@@ -103,7 +89,7 @@ bool account_build(const struct profile *snapshot, const struct build_log *log,
                    const char *log_path, const char *root, struct package *package, prof_error *err)
 {
     struct account account = {.root = root};
-    bool ok = account_read_used(log_path, &account.used, err);
+    bool ok = used_read(log_path, &account.used, err);
     if (ok) {
         ok = note_compiled(&account, log);
         vec_each (target, &snapshot->targets)

@@ -7,9 +7,7 @@
 #include "profile/profile.h"
 #include "store/package.h"
 
-/* The match_ids that the wrapper noted beside a log. A missing file is an empty set. */
-bool account_read_used(const char *log_path, struct map *used, prof_error *err);
-/* The counts of the function that such a build used. */
+/* The counts of the function that a build used; see build/used.h. */
 uint64_t account_used_count(const struct map *used, const struct target *target,
                             const struct source *source, const struct function *function);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "build/used.h"
 #include "package/account.h"
 #include "report/demangle.h"
 #include "report/page.h"
@@ -56,8 +57,8 @@ static bool view_open(const struct show *show, struct view *view, prof_error *er
     const struct package_build *last = show->package ? package_last_build(show->package) : NULL;
     struct map used = {0};
     view->has_match = last && last->phase == PHASE_OPTIMIZED;
-    bool ok = !view->has_match ||
-              account_read_used(package_log_path(show->package, last->number).s, &used, err);
+    bool ok =
+        !view->has_match || used_read(package_log_path(show->package, last->number).s, &used, err);
     vec_each (target, &show->profile->targets)
         vec_each (source, &target->sources)
             ok = ok && (add_source(view, &used, target, source) || fail_memory(err));

@@ -15,7 +15,10 @@ static void count_calls(const struct build_log *log, size_t first_call, struct t
         const size_t sources = call->sources.len;
         result->probes += call->outcome == OUTCOME_PROBE;
         result->links += call->binary != NULL;
-        result->compiles += sources;
+        if (!logged_call_is_undo(call))
+            result->compiles += sources;
+        else if (result->treated >= sources)
+            result->treated -= sources;
         if (call->unit || call->outcome == OUTCOME_OPTIMIZED)
             result->treated += sources;
         else if (call->outcome == OUTCOME_RETRIED)

@@ -8,6 +8,7 @@
 #include "runtime/families.h"
 #include "runtime/format.h"
 #include "runtime/objects.h"
+#include "runtime/symbols.h"
 
 /* See hooks/runtime/wrap*.c, and note.c for the first. */
 static const char *const wrapped[] = {"profctl_identity_v1",
@@ -86,4 +87,35 @@ bool runtime_link_flags(const struct runtime_request *request, struct strv *flag
     strv_add_all(flags, "-Xlinker", archive.s);
     runtime_library_flags(request, flags);
     return !flags->failed || fail_memory(err);
+}
+
+struct clashes {
+    const char *variable;
+    bool has_syscall, has_imports;
+};
+
+static bool find_clashes(void *context, const char *name, GElf_Sym *symbol)
+{
+    struct clashes *clashes = context;
+    if (GELF_ST_BIND(symbol->st_info) != STB_GLOBAL)
+        return true;
+    if (symbol->st_shndx == SHN_UNDEF)
+        clashes->has_imports |= GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
+    else if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+        clashes->has_syscall |= str_eq(name, "syscall");
+    else /* the first name is the runtime's own */
+        for (size_t i = 1; i < COUNT_OF(wrapped); i++)
+            clashes->variable = str_eq(name, wrapped[i]) ? wrapped[i] : clashes->variable;
+    return true;
+}
+
+/*
+ * A function in place of libc's can be wrapped like it, but the runtime calls `syscall` itself. In
+ * a static binary, that one is taken to be libc's.
+ */
+const char *runtime_clashing_name(const char *binary)
+{
+    struct clashes clashes = {0};
+    symbols_visit_binary(binary, find_clashes, &clashes);
+    return clashes.has_syscall && clashes.has_imports ? "syscall" : clashes.variable;
 }

@@ -41,5 +41,8 @@ void runtime_library_flags(const struct runtime_request *request, struct strv *f
  * `binary_name` stand for the library. Does nothing to one that has the runtime already.
  */
 bool runtime_embed(const char *archive, const struct runtime_request *request, prof_error *err);
+/* A name that the linked binary has for a purpose of its own, and the runtime for libc's; or NULL.
+ */
+const char *runtime_clashing_name(const char *binary);
 
 #endif

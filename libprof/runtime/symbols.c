@@ -1,5 +1,8 @@
 #include "runtime/symbols.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 static bool fail_elf(prof_error *err)
 {
     return fail_invalid(err, "not a usable object: %s", elf_errmsg(-1));
@@ -37,4 +40,27 @@ bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *contex
             ok = visit_table(elf, section, &header, object->data, visit, context, err);
     elf_end(elf);
     return ok;
+}
+
+void symbols_visit_binary(const char *binary, symbol_visitor *visit, void *context)
+{
+    const int fd = open(binary, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const bool is_table = gelf_getshdr(section, &header) &&
+                              (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB);
+        Elf_Data *table = is_table ? elf_getdata(section, NULL) : NULL;
+        for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name)
+                visit(context, name, &symbol);
+        }
+    }
+    elf_end(elf);
+    close(fd);
 }

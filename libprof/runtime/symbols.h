@@ -1,4 +1,4 @@
-/* The symbols that an object defines for others. */
+/* The symbols that an object defines for others, and those that a binary shares with others. */
 #ifndef RUNTIME_SYMBOLS_H
 #define RUNTIME_SYMBOLS_H
 
@@ -10,5 +10,7 @@
 typedef bool symbol_visitor(void *context, const char *name, GElf_Sym *symbol);
 
 bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *context, prof_error *err);
+/* Visits all of a binary's symbols, defined or not, and changes none. Some come twice. */
+void symbols_visit_binary(const char *binary, symbol_visitor *visit, void *context);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "build/match.h"
+#include "build/used.h"
 #include "package/account.h"
 #include "package/stored.h"
 
@@ -20,8 +21,7 @@ static bool note_build(const struct package *package, uint64_t number, struct re
 {
     const struct path path = package_log_path(package, number);
     struct build_log log = {0};
-    bool ok = log_read(path.s, &log, err) && account_read_used(path.s, &recent->used, err),
-         noted = true;
+    bool ok = log_read(path.s, &log, err) && used_read(path.s, &recent->used, err), noted = true;
     vec_each (call, &log.calls) {
         noted = noted && map_put(&recent->records, call->unit) &&
                 map_put(&recent->records, call->binary_id);

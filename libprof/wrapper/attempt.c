@@ -41,6 +41,7 @@ static bool run_traced(struct wrap *wrap, const struct proc *proc, bool launched
 bool attempt(struct wrap *wrap, unsigned flags)
 {
     const bool with_flags = flags & ATTEMPT_WITH_FLAGS;
+    const bool held = with_flags || wrap->holds_errors;
     const bool launched = wrap->command->launched && !(flags & ATTEMPT_DIRECT);
     struct strv argv = {0};
     if (launched)
@@ -50,13 +51,13 @@ bool attempt(struct wrap *wrap, unsigned flags)
     strv_extend(&argv, wrap->command->args);
     if (with_flags)
         strv_extend(&argv, wrap->job.flags.at);
-    if (with_flags && wrap->colour && !wrap->call.sets_colour)
+    if (held && wrap->colour && !wrap->call.sets_colour)
         strv_add(&argv, "-fdiagnostics-color=always");
     buf_clear(&wrap->result->errors);
     const struct proc proc = {
         .argv = argv.at,
         .env = with_flags ? wrap->job.env.at : NULL,
-        .errors = with_flags ? &wrap->result->errors : NULL,
+        .errors = held ? &wrap->result->errors : NULL,
     };
     const bool complete =
         !argv.failed && !(with_flags && (wrap->job.flags.failed || wrap->job.env.failed));
@@ -65,15 +66,18 @@ bool attempt(struct wrap *wrap, unsigned flags)
     return wrap->ran && wrap->result->ended.status == 0;
 }
 
-/* The first line of the compiler's errors that says what went wrong. */
-static struct path first_error(const struct buf *errors)
+struct path first_error(const struct buf *errors)
 {
-    const char *text = buf_str(errors), *line = strstr(text, "error");
-    while (line && line > text && line[-1] != '\n')
+    const char *text = buf_str(errors), *line = strstr(text, "undefined ");
+    line = line ? line : strstr(text, "error");
+    /* A driver only adds that the linker has failed. */
+    if (!line || str_starts(line, "error: ld returned") ||
+        str_starts(line, "error: linker command"))
+        line = text;
+    while (line > text && line[-1] != '\n')
         line--;
-    line = line ? line : text;
     const size_t len = strcspn(line, "\n");
-    return path_of("%.*s", len < 400 ? (int)len : 400, *line ? line : "");
+    return path_of("%.*s", len < 400 ? (int)len : 400, line);
 }
 
 void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success)
@@ -102,13 +106,13 @@ bool examine_sources(struct wrap *wrap, prof_error *why)
         return fail(why, call->untouched[0] == '-' ? "it has %s" : "%s", call->untouched);
     if (call->bare)
         return fail(why, "it is linked without the C library's start-up code");
+    bool has_resolver = false;
     vec_each (source, &wrap->job.sources) {
-        bool has_ifunc;
-        if (!fingerprint(&wrap->job, source, &has_ifunc, why))
+        if (!fingerprint(&wrap->job, source, why))
             return false;
-        /* A resolver runs before the counters' thread-local storage is set up. */
-        if (has_ifunc)
-            return fail(why, "it has an IFUNC resolver");
+        has_resolver |= source->hazards.has_resolver;
+        strv_extend(&wrap->entry.early, source->hazards.early.at);
+        strv_extend(&wrap->entry.inlines, source->hazards.inlines.at);
     }
-    return true;
+    return !has_resolver || fail(why, "it has an IFUNC resolver");
 }

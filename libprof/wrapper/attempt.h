@@ -15,6 +15,7 @@ struct wrap {
     struct job job;
     struct logged_call entry; /* what the log will say */
     struct wrap_result *result;
+    bool holds_errors; /* of every attempt, since any may turn out not to be the last */
     bool ran;
 };
 
@@ -27,6 +28,16 @@ enum attempt_flags {
 bool attempt(struct wrap *wrap, unsigned flags);
 /* Attempts the call with the job's flags, and without them if that fails. Sets the outcome. */
 void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success);
+/* Whether the last attempt got as far as the linker, and failed there. */
+bool link_failed(const struct wrap *wrap);
+/*
+ * If so, repeats it with its objects compiled plainly, and at last without the job's flags. Should
+ * that fail too, the objects are put back. So too for a shared library that has come to lack an
+ * inline function.
+ */
+void rescue_link(struct wrap *wrap, unsigned flags, enum outcome on_success);
+/* The line of a compiler's or linker's errors that says what went wrong. */
+struct path first_error(const struct buf *errors);
 void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason);
 /* Fingerprints the sources. Fails, with the reason, if they are to be compiled as they are. */
 bool examine_sources(struct wrap *wrap, prof_error *why);

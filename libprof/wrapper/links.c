@@ -20,13 +20,19 @@ bool is_compiler_name(const char *name)
     const bool versioned = len && name[len] && name[len - 1] == '-';
     const struct path stem = path_of("%.*s", versioned ? (int)len - 1 : INT_MAX, name);
     const char *dash = strrchr(stem.s, '-');
-    return str_matches(dash ? dash + 1 : stem.s, "cc c++ gcc g++ clang clang++") &&
+    return str_matches(dash ? dash + 1 : stem.s, "cc c++ gcc g++ clang clang++ gfortran") &&
            !str_eq(name, "profctl-cc");
 }
 
 bool is_launcher_name(const char *name)
 {
     return str_matches(name, "ccache sccache distcc icecc");
+}
+
+bool is_linker_name(const char *name)
+{
+    return str_matches(name,
+                       "ld ld.bfd ld.gold ld.lld ld.lld-[0-9]* ld.mold *-ld *-ld.bfd *-ld.gold");
 }
 
 static bool is_wrapped(const char *name)
@@ -64,7 +70,8 @@ static bool make_link(const char *target, const char *link, prof_error *err)
     return symlink(target, link) == 0 || errno == EEXIST || fail_errno(err, link);
 }
 
-static void wrapped_programs(const char *search_path, struct strv *names)
+static void wrapped_programs(const char *search_path, bool (*wanted)(const char *),
+                             struct strv *names)
 {
     struct strv dirs = {0};
     strv_split(&dirs, search_path, ":");
@@ -72,7 +79,7 @@ static void wrapped_programs(const char *search_path, struct strv *names)
         struct strv entries = {0};
         fs_list(*dir, &entries, NULL);
         vec_each (entry, &entries)
-            if (is_wrapped(*entry) && *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
+            if (wanted(*entry) && *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
                 strv_add(names, *entry);
         strv_free(&entries);
     }
@@ -83,13 +90,13 @@ static void wrapped_programs(const char *search_path, struct strv *names)
 
 /* One folder for each set of names, so that no build sees its folder change. */
 static bool make_path_folder(const struct session *session, const char *search_path,
-                             struct path *dir, prof_error *err)
+                             bool (*wanted)(const char *), struct path *dir, prof_error *err)
 {
     const struct path wrapper = path_private("profctl-cc");
     if (access(wrapper.s, X_OK) != 0)
         return fail_errno(err, wrapper.s);
     struct strv names = {0};
-    wrapped_programs(search_path, &names);
+    wrapped_programs(search_path, wanted, &names);
     uint64_t hash = hash_str(wrapper.s);
     vec_each (name, &names)
         hash = hash_and_str(hash, *name);
@@ -156,11 +163,15 @@ static bool add_redirected(const struct session *session, const char *prefix, in
 bool links_environment(const struct session *session, struct strv *env, prof_error *err)
 {
     struct buf search_path = {0};
-    struct path dir;
+    struct path compilers, linkers = {""};
     links_plain_path(&search_path);
-    bool ok = make_path_folder(session, buf_str(&search_path), &dir, err);
+    /* The linkers have a folder of their own, so that the compilers' is the same in every mode. */
+    bool ok = make_path_folder(session, buf_str(&search_path), is_wrapped, &compilers, err) &&
+              (session->mode != MODE_INSTRUMENT ||
+               make_path_folder(session, buf_str(&search_path), is_linker_name, &linkers, err));
     if (ok)
-        strv_addf(env, "PATH=%s:%s", dir.s, buf_str(&search_path));
+        strv_addf(env, "PATH=%s:%s%s%s", compilers.s, linkers.s, *linkers.s ? ":" : "",
+                  buf_str(&search_path));
     strv_addf(env, SESSION_VARIABLE "=%s", session->dir.s);
     if (!getenv("CCACHE_DISABLE"))
         strv_add_all(env, "CCACHE_DISABLE=1", CCACHE_HELD_VARIABLE "=1");

@@ -22,6 +22,7 @@ bool links_command(const struct session *session, char *const *argv, struct strv
 struct path links_program(const struct strv *env, const char *program);
 
 bool is_compiler_name(const char *name);
+bool is_linker_name(const char *name);
 /* ccache, distcc and the like. */
 bool is_launcher_name(const char *name);
 /* The program that a link stands for, as a path or as a name for PATH; other text is kept. */

@@ -70,8 +70,3 @@ struct path session_traces(const struct session *session)
 {
     return path_of("%s/traces", session->dir.s);
 }
-
-struct path used_path(const char *log)
-{
-    return path_of("%s.used", log);
-}

@@ -30,7 +30,5 @@ bool session_read(const char *dir, struct session *session, prof_error *err);
 
 struct path session_snapshot(const struct session *session);
 struct path session_traces(const struct session *session);
-/* The match_id of every shape that the build has used, eight bytes each. */
-struct path used_path(const char *log);
 
 #endif

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "build/spelling.h"
+#include "build/used.h"
 #include "wrapper/attempt.h"
 #include "wrapper/compiler.h"
 
@@ -36,6 +38,7 @@ static void end_job(struct job *job)
     vec_each (source, &job->sources) {
         free(source->path);
         strv_free(&source->files);
+        hazards_clear(&source->hazards);
     }
     vec_free(&job->sources);
     vec_free(&job->used);
@@ -43,19 +46,29 @@ static void end_job(struct job *job)
     strv_free(&job->env);
 }
 
+static uint64_t digest_of(const char *path)
+{
+    struct mapping file;
+    const uint64_t digest = fs_map(path, &file, NULL) ? hash_bytes(file.data, file.len) : 0;
+    fs_unmap(&file);
+    return digest;
+}
+
 static void list_files(struct wrap *wrap)
 {
     const struct call *call = &wrap->call;
     struct logged_call *entry = &wrap->entry;
     vec_each (source, &wrap->job.sources) {
+        const struct path object = path_absolute(call_output(call, source->given).s);
         struct logged_source *logged = source->path ? vec_push(&entry->sources) : NULL;
         if (logged) {
             *logged =
-                (struct logged_source){source->path, source->key, source->text, source->context};
+                (struct logged_source){source->path, source->key, source->text, source->context,
+                                       entry->added.len && !call->links ? digest_of(object.s) : 0};
             source->path = NULL;
         }
         if (!call->links)
-            strv_add(&entry->objects, path_absolute(call_output(call, source->given).s).s);
+            strv_add(&entry->objects, object.s);
     }
     if (!call->links && !call->sources.len && call->output)
         strv_add(&entry->objects, path_absolute(call->output).s);
@@ -88,6 +101,9 @@ static void write_log(struct wrap *wrap)
         strv_extend(&entry->added, wrap->job.flags.at);
     if (entry->outcome != OUTCOME_PROBE && entry->outcome != OUTCOME_FAILED)
         list_files(wrap);
+    if (entry->outcome == OUTCOME_OPTIMIZED && entry->sources.len)
+        used_note(wrap->session->log.s, entry->sources.at->digest, wrap->job.used.at,
+                  wrap->job.used.len, NULL);
     log_append(wrap->session->log.s, entry, NULL);
 }
 
@@ -105,6 +121,7 @@ static bool treat(struct wrap *wrap, void (*treatment)(struct wrap *), prof_erro
         !fs_make_temp_dir(wrap->session->dir.s, &scratch, why))
         return false;
     wrap->job.scratch_dir = scratch.s;
+    wrap->holds_errors = wrap->call.links;
     treatment(wrap);
     wrap->job.scratch_dir = NULL;
     fs_remove_tree(scratch.s, NULL);

@@ -1,13 +1,12 @@
 /* One call of an instrumented build. */
-#include <string.h>
-
 #include "base/fs.h"
 #include "build/records.h"
 #include "runtime/link.h"
 #include "runtime/note.h"
 #include "wrapper/attempt.h"
 #include "wrapper/compiler.h"
-#include "wrapper/uninstrument.h"
+#include "wrapper/early_calls.h"
+#include "wrapper/undo.h"
 
 static struct runtime_request runtime_for(const struct wrap *wrap, const char *output)
 {
@@ -93,7 +92,7 @@ static bool add_flags(struct wrap *wrap, bool with_sources, const struct runtime
 /* Objects can be instrumented before it shows that their link cannot have the runtime. */
 static void link_plainly(struct wrap *wrap, const char *reason)
 {
-    uninstrument_inputs(wrap->session->log.s, &wrap->call.inputs, reason);
+    undo_for_good(wrap->session, &wrap->call.args, reason);
     set_outcome(wrap, OUTCOME_UNTOUCHED, reason);
     attempt(wrap, 0);
 }
@@ -111,10 +110,7 @@ static void attempt_link(struct wrap *wrap, struct runtime_request runtime)
         if (attempt(wrap, ATTEMPT_WITH_FLAGS) || proc_interrupted())
             return;
     }
-    const char *errors = buf_str(&wrap->result->errors);
-    if (blamed || strstr(errors, "profctl_") || strstr(errors, "__wrap_"))
-        link_plainly(wrap, "its link fails with instrumentation");
-    else if (wrap->job.sources.len)
+    if (wrap->job.sources.len && !link_failed(wrap))
         attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
 }
 
@@ -131,19 +127,30 @@ void wrap_instrument(struct wrap *wrap)
     prof_error why = {0};
     bool usable = (call->sources.len || makes_binary) && runtime_prepare(&runtime, &why);
     const bool with_sources = usable && call->sources.len && examine_sources(wrap, &why);
+    if (makes_binary && link_has_early_counters(wrap)) {
+        link_plainly(wrap, "an IFUNC resolver in its binary calls into other sources");
+        return;
+    }
     usable = usable && (with_sources || makes_binary) &&
              add_flags(wrap, with_sources, makes_binary ? &runtime : NULL, &why);
     if (!usable) {
         set_outcome(wrap, why.code ? OUTCOME_UNTOUCHED : OUTCOME_PLAIN, why.message);
         attempt(wrap, 0);
+        rescue_link(wrap, 0, OUTCOME_PLAIN);
         return;
     }
     if (makes_binary)
         attempt_link(wrap, runtime);
     else
         attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
+    rescue_link(wrap, ATTEMPT_WITH_FLAGS, OUTCOME_INSTRUMENTED);
     if (wrap->entry.outcome != OUTCOME_INSTRUMENTED || wrap->result->ended.status != 0)
         return;
+    const char *clash = makes_binary ? runtime_clashing_name(output.s) : NULL;
+    if (clash) {
+        link_plainly(wrap, path_of("its binary has a symbol '%s' of its own", clash).s);
+        return;
+    }
     if ((with_sources && !record_unit(wrap, &why)) ||
         (makes_binary && !record_binary(wrap, output.s, runtime.binary, &why)) || why.code)
         set_outcome(wrap, OUTCOME_INSTRUMENTED, why.message);

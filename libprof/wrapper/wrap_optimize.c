@@ -1,18 +1,7 @@
 /* One call of an optimised build. */
 #include <stdio.h>
 
-#include "base/fs.h"
 #include "wrapper/attempt.h"
-
-static void note_used(const struct wrap *wrap)
-{
-    struct buf ids = {0};
-    vec_each (id, &wrap->job.used)
-        buf_add_u64(&ids, *id);
-    if (ids.len)
-        fs_append(used_path(wrap->session->log.s).s, &ids, NULL);
-    buf_free(&ids);
-}
 
 static bool choose_target(struct compiler *compiler, const struct profile_file *snapshot,
                           prof_error *why)
@@ -35,13 +24,13 @@ void wrap_optimize(struct wrap *wrap)
                      examine_sources(wrap, &why) && family->optimize(&wrap->job, snapshot, &why);
     if (fed && wrap->job.flags.len) {
         attempt_with_fallback(wrap, ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
-        if (wrap->entry.outcome == OUTCOME_OPTIMIZED && wrap->result->ended.status == 0)
-            note_used(wrap);
+        rescue_link(wrap, ATTEMPT_WITH_FLAGS | ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
     } else {
         family->finish(&wrap->job);
         if (!fed && wrap->job.sources.len)
             set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         attempt(wrap, 0);
+        rescue_link(wrap, 0, OUTCOME_PLAIN);
     }
     family->finish(&wrap->job);
     profile_file_close(snapshot);

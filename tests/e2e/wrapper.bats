@@ -101,6 +101,7 @@ ccache_cycle() {
     (cd ../plain && ./configure -q)
     profctl auto --train './calc 5000' -- sh -c './configure -q && make'
     cmp config.h ../plain/config.h
+    equal "$(grep ^LD= libtool)" "$(grep ^LD= ../plain/libtool)"
     grep -q 'define HAVE_CLEAN_WERROR 1' config.h
     equal "$(status_field matched)" 1
     equal "$(profctl show app --commands --json |

@@ -1,0 +1,14 @@
+/* The files that a link may take code from. */
+#ifndef BUILD_LINK_INPUTS_H
+#define BUILD_LINK_INPUTS_H
+
+#include "base/strv.h"
+
+/*
+ * Adds the real paths of the files that a compiler's or a linker's arguments name, of the static
+ * libraries that -l finds through -L, and of the members of thin archives. Response files must have
+ * been expanded.
+ */
+void link_inputs(const struct strv *args, struct strv *paths);
+
+#endif

@@ -1,0 +1,19 @@
+/*
+ * Linkers that an instrumented build runs itself, or through a compiler that has no wrapper. They
+ * know nothing of the runtime.
+ */
+#ifndef WRAPPER_LINKER_H
+#define WRAPPER_LINKER_H
+
+#include "wrapper/command.h"
+#include "wrapper/session.h"
+
+/* Takes the counters out of the objects that the linker is about to make a binary of. */
+void linker_prepare(const struct session *session, const struct command *command);
+/*
+ * libtool asks the compiler for its linker, looks a bare name up on PATH, and keeps the path. If
+ * the call is that question, this gives the answer as the real linker's path; else "".
+ */
+struct path linker_answer(const struct command *command);
+
+#endif
