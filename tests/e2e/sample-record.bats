@@ -26,19 +26,6 @@ teardown() {
     [ -z "${public:-}" ] || rm -rf "$public"
 }
 
-# Moves to a folder that the user nobody can reach, with a copy of profctl.
-move_to_public_folder() {
-    need_root
-    public=$(mktemp -d -p /tmp)
-    chmod 777 "$public"
-    cp "$PROFCTL_BUILD/bin/profctl" split crash "$public"
-    cd "$public" || return
-}
-
-as_nobody() {
-    setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
-}
-
 # The frames of the crash that lie in crash.c, as NAME:LINE.
 own_frames() {
     query '[.crashes[0].frames[] | select(.file // "" | endswith("/crash.c")) |
@@ -217,27 +204,31 @@ faulting_frames() {
 }
 
 @test "an ordinary user can sample, with little memory to lock" {
-    move_to_public_folder
+    cp "$PROFCTL_BUILD/bin/profctl" .
+    go_public
+    chmod 777 .
     [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] ||
         unavailable "kernel.perf_event_paranoid keeps users from sampling"
     ulimit -l 64
-    as_nobody ./profctl sample record -o split.rec -- ./split 1000
+    as_user 65534 ./profctl sample record -o split.rec -- ./split 1000
     equal "$(query '.functions[0].name' split.rec)" heavy
-    run -139 as_nobody ./profctl sample record -o crash.rec -- ./crash plain
+    run -139 as_user 65534 ./profctl sample record -o crash.rec -- ./crash plain
     contains "$(own_frames crash.rec)" "$(faulting_frames)"
 
     ./split 100000000 3>&- &
     started+=($!)
-    run -1 as_nobody ./profctl sample record -o other.rec --pid "${started[0]}" --duration 0.1
+    run -1 as_user 65534 ./profctl sample record -o other.rec --pid "${started[0]}" --duration 0.1
     contains "$output" "process ${started[0]}: not permitted: the process belongs to another user"
 }
 
 @test "a setuid command still changes its user" {
-    move_to_public_folder
+    cp "$PROFCTL_BUILD/bin/profctl" .
+    go_public
+    chmod 777 .
     install -m 4755 -o 65533 "$(command -v id)" id
-    [ "$(as_nobody env ./id -u)" = 65533 ] || unavailable "setuid programs do not work in /tmp"
-    equal "$(as_nobody ./profctl sample record -o out.rec -- ./id -u)" 65533
-    run -0 as_nobody ./profctl sample record -o out.rec -- env ./id -u
+    [ "$(as_user 65534 env ./id -u)" = 65533 ] || unavailable "setuid programs do not work in /tmp"
+    equal "$(as_user 65534 ./profctl sample record -o out.rec -- ./id -u)" 65533
+    run -0 as_user 65534 ./profctl sample record -o out.rec -- env ./id -u
     contains "$output" 'use --no-crash-trace'
 }
 
