@@ -1,6 +1,6 @@
-#include "package/diff.h"
+#include "sharing/diff.h"
 #include "cli.h"
-#include "package/operand.h"
+#include "sharing/operand.h"
 
 static bool load(const char *name, struct operand *operand, prof_error *err)
 {

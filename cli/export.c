@@ -1,4 +1,4 @@
-#include "package/export.h"
+#include "sharing/export.h"
 #include "cli.h"
 
 static bool write_bundle(const struct export_request *request, prof_error *err)

@@ -1,4 +1,4 @@
-#include "package/fetch.h"
+#include "sharing/fetch.h"
 #include "cli.h"
 #include "report/escape.h"
 #include "report/json.h"

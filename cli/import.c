@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "cli.h"
-#include "package/import.h"
 #include "report/escape.h"
 #include "report/json.h"
+#include "sharing/import.h"
 
 static void print_json(const struct import_result *result)
 {

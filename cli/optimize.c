@@ -1,6 +1,6 @@
 #include "base/fs.h"
 #include "building.h"
-#include "package/operand.h"
+#include "sharing/operand.h"
 
 static int build(const struct tree_request *request)
 {

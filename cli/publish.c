@@ -1,4 +1,4 @@
-#include "package/publish.h"
+#include "sharing/publish.h"
 #include "base/vec.h"
 #include "cli.h"
 #include "report/escape.h"

@@ -1,8 +1,8 @@
 #include "package/show.h"
 #include "cli.h"
 #include "package/lifecycle.h"
-#include "package/operand.h"
 #include "package/report.h"
+#include "sharing/operand.h"
 
 struct choices {
     bool commands;

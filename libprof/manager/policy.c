@@ -7,9 +7,9 @@
 #include "config/values.h"
 #include "manager/toolchain.h"
 #include "package/collect.h"
-#include "package/fetch.h"
 #include "package/lifecycle.h"
 #include "package/status.h"
+#include "sharing/fetch.h"
 
 enum wish { WISH_NONE, WISH_OFF, WISH_AUTO, WISH_INSTRUMENT, WISH_OPTIMIZE, WISH_TRACE };
 

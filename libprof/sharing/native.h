@@ -1,6 +1,6 @@
 /* What importing and exporting a compiler's own files have in common. */
-#ifndef PACKAGE_NATIVE_H
-#define PACKAGE_NATIVE_H
+#ifndef SHARING_NATIVE_H
+#define SHARING_NATIVE_H
 
 #include "build/family.h"
 #include "store/package.h"

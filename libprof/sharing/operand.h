@@ -1,6 +1,6 @@
 /* A profile that the user names: a package in the store, or a file. */
-#ifndef PACKAGE_OPERAND_H
-#define PACKAGE_OPERAND_H
+#ifndef SHARING_OPERAND_H
+#define SHARING_OPERAND_H
 
 #include "profile/profile.h"
 #include "store/package.h"

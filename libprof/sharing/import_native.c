@@ -1,11 +1,11 @@
-#include "package/import_native.h"
+#include "sharing/import_native.h"
 
 #include <string.h>
 
 #include "base/fs.h"
 #include "bundle/unpack.h"
 #include "package/lifecycle.h"
-#include "package/native.h"
+#include "sharing/native.h"
 #include "wrapper/compiler.h"
 
 struct reader {

@@ -1,14 +1,14 @@
-#include "package/import.h"
+#include "sharing/import.h"
 
 #include <string.h>
 
 #include "bundle/bundle.h"
 #include "package/collect.h"
-#include "package/import_ledger.h"
-#include "package/import_native.h"
 #include "package/tree.h"
 #include "profile/plausible.h"
 #include "profile/scale.h"
+#include "sharing/import_ledger.h"
+#include "sharing/import_native.h"
 
 struct importer {
     struct store *store;

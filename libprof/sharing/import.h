@@ -1,6 +1,6 @@
 /* Adding bundles, and the compilers' own profiles, to the store. */
-#ifndef PACKAGE_IMPORT_H
-#define PACKAGE_IMPORT_H
+#ifndef SHARING_IMPORT_H
+#define SHARING_IMPORT_H
 
 #include "base/vec.h"
 #include "store/store.h"

@@ -1,6 +1,6 @@
 /* Taking a package's profile out of the store. */
-#ifndef PACKAGE_EXPORT_H
-#define PACKAGE_EXPORT_H
+#ifndef SHARING_EXPORT_H
+#define SHARING_EXPORT_H
 
 #include "bundle/bundle.h"
 #include "store/store.h"

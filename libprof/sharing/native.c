@@ -1,4 +1,4 @@
-#include "package/native.h"
+#include "sharing/native.h"
 
 #include <stdio.h>
 

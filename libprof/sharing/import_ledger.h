@@ -1,6 +1,6 @@
 /* Which runs a package holds already, and adding others so that each still counts once. */
-#ifndef PACKAGE_IMPORT_LEDGER_H
-#define PACKAGE_IMPORT_LEDGER_H
+#ifndef SHARING_IMPORT_LEDGER_H
+#define SHARING_IMPORT_LEDGER_H
 
 #include "package/stored.h"
 

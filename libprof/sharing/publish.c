@@ -1,4 +1,4 @@
-#include "package/publish.h"
+#include "sharing/publish.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,8 +9,8 @@
 #include "base/fs.h"
 #include "base/proc.h"
 #include "bundle/index.h"
-#include "package/export.h"
 #include "profile/trim.h"
+#include "sharing/export.h"
 
 /* Everything is made ready in `staging` first, so that a failure leaves the repository as it was.
  */

@@ -1,4 +1,4 @@
-#include "package/export.h"
+#include "sharing/export.h"
 
 #include "base/hash.h"
 #include "package/collect.h"

@@ -1,6 +1,6 @@
 /* Writing public bundles and their index into a repository's folder. */
-#ifndef PACKAGE_PUBLISH_H
-#define PACKAGE_PUBLISH_H
+#ifndef SHARING_PUBLISH_H
+#define SHARING_PUBLISH_H
 
 #include "store/store.h"
 

@@ -1,9 +1,9 @@
 /* Finding the compilers' own files among the inputs of an import, and reading them. */
-#ifndef PACKAGE_IMPORT_NATIVE_H
-#define PACKAGE_IMPORT_NATIVE_H
+#ifndef SHARING_IMPORT_NATIVE_H
+#define SHARING_IMPORT_NATIVE_H
 
-#include "package/import.h"
 #include "profile/profile.h"
+#include "sharing/import.h"
 #include "store/package.h"
 
 struct native_import {

@@ -1,6 +1,6 @@
 /* Taking packages' profiles from the configured repository. */
-#ifndef PACKAGE_FETCH_H
-#define PACKAGE_FETCH_H
+#ifndef SHARING_FETCH_H
+#define SHARING_FETCH_H
 
 #include "profile/profile.h"
 #include "store/store.h"

@@ -1,8 +1,8 @@
 /* Exporting in a compiler's own format. */
 #include "package/collect.h"
-#include "package/export.h"
-#include "package/native.h"
 #include "profile/trim.h"
+#include "sharing/export.h"
+#include "sharing/native.h"
 #include "wrapper/compiler.h"
 
 static const struct family *family_of_format(const char *format)

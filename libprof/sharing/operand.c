@@ -1,4 +1,4 @@
-#include "package/operand.h"
+#include "sharing/operand.h"
 
 #include <string.h>
 

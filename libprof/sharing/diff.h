@@ -1,6 +1,6 @@
 /* Showing how two profiles differ. */
-#ifndef PACKAGE_DIFF_H
-#define PACKAGE_DIFF_H
+#ifndef SHARING_DIFF_H
+#define SHARING_DIFF_H
 
 #include "profile/difference.h"
 #include "report/json.h"

@@ -1,4 +1,4 @@
-#include "package/fetch.h"
+#include "sharing/fetch.h"
 
 #include "base/fs.h"
 #include "bundle/repository.h"

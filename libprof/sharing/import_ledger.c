@@ -1,4 +1,4 @@
-#include "package/import_ledger.h"
+#include "sharing/import_ledger.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "package/diff.h"
+#include "sharing/diff.h"
 
 #include <inttypes.h>
 #include <math.h>
