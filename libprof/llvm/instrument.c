@@ -76,9 +76,10 @@ static bool describe_source(const struct job *job, const struct job_source *give
                             prof_error *err)
 {
     const char *spelling = given->given->spelling;
+    const struct path output = path_without_suffix(call_output(job->call, given->given).s);
     struct source *source = source_put(unit, given->key, given->path);
-    if (!source ||
-        !variant_put(source, given->context, spelling_portable(job->root, spelling).s, ""))
+    if (!source || !variant_put(source, given->context, spelling_portable(job->root, spelling).s,
+                                spelling_portable(job->root, output.s).s))
         return fail_memory(err);
     /* A link leaves nothing that tells which source each function came from. */
     if (!(job->call->links ? llvm_probe(job, given, source, err)

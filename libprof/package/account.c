@@ -28,28 +28,81 @@ struct loss {
 struct account {
     const char *root;
     struct map used;
-    struct map compiled; /* targets, and sources by target */
+    struct map compiled; /* targets, sources by target, and their variants */
     long double matched, total;
     VEC(struct loss) losses;
 };
 
-static bool note_compiled(struct account *account, const struct build_log *log)
+static uint64_t source_id(const char *target, uint64_t key)
+{
+    return hash_and_str(key, target);
+}
+
+/* Whether the variant is an earlier compile of this very object, be the text or folder another. */
+static bool is_same_object(const struct variant *variant, uint64_t context, const char *object)
+{
+    const char *name = variant->output;
+    while (str_starts(name, "^/") || str_starts(name, "./") || str_starts(name, "../"))
+        name = strchr(name, '/') + 1;
+    return variant->context == context ||
+           str_ends(path_without_suffix(object).s, path_of("/%s", name).s);
+}
+
+/* A compile that resembles none of the source's variants may stand for any of them. */
+static bool note_variants(struct account *account, const struct target *target,
+                          const struct logged_source *logged, const char *object)
+{
+    const struct source *source = source_find(target, logged->key);
+    if (!source)
+        return true;
+    const uint64_t id = source_id(target->name, source->key);
+    bool is_known = false;
+    vec_each (variant, &source->variants)
+        is_known = is_known || is_same_object(variant, logged->context, object);
+    vec_each (variant, &source->variants)
+        if ((!is_known || is_same_object(variant, logged->context, object)) &&
+            !map_put(&account->compiled, hash_and_u64(id, variant->context)))
+            return false;
+    return map_put(&account->compiled, id) != NULL;
+}
+
+static bool note_compiled(struct account *account, const struct profile *snapshot,
+                          const struct build_log *log)
 {
     vec_each (call, &log->calls) {
-        vec_each (source, &call->sources)
-            if (!map_put(&account->compiled, hash_str(call->target)) ||
-                !map_put(&account->compiled, hash_and_str(source->key, call->target)))
+        const struct target *target =
+            call->sources.len ? target_find(snapshot, call->target) : NULL;
+        for (size_t i = 0; target && i < call->sources.len; i++) {
+            const char *object = i < call->objects.len ? call->objects.at[i] : "";
+            if (!map_put(&account->compiled, hash_str(target->name)) ||
+                !note_variants(account, target, &call->sources.at[i], object))
                 return false;
+        }
     }
     return true;
+}
+
+/* Not so if it exists only in other objects of its source, such as one built with -DSELF_TEST. */
+static bool is_in_build(const struct account *account, uint64_t id, const struct function *function)
+{
+    vec_each (shape, &function->shapes) {
+        if (!shape->contexts.len)
+            return true;
+        vec_each (context, &shape->contexts)
+            if (map_get(&account->compiled, hash_and_u64(id, *context)))
+                return true;
+    }
+    return false;
 }
 
 static bool add_source(struct account *account, const struct target *target,
                        const struct source *source)
 {
-    const bool is_expected = map_get(&account->compiled, hash_and_str(source->key, target->name)) ||
-                             !fs_exists(path_of("%s/%s", account->root, source->path).s);
+    const uint64_t id = source_id(target->name, source->key);
+    const bool compiled = map_get(&account->compiled, id);
+    const bool is_gone = !compiled && !fs_exists(path_of("%s/%s", account->root, source->path).s);
     vec_each (function, &source->functions) {
+        const bool is_expected = is_gone || (compiled && is_in_build(account, id, function));
         const uint64_t used = account_used_count(&account->used, target, source, function);
         const uint64_t lost = used || !is_expected ? 0 : function_total(function);
         account->matched += used;
@@ -91,7 +144,7 @@ bool account_build(const struct profile *snapshot, const struct build_log *log,
     struct account account = {.root = root};
     bool ok = used_read(log_path, &account.used, err);
     if (ok) {
-        ok = note_compiled(&account, log);
+        ok = note_compiled(&account, snapshot, log);
         vec_each (target, &snapshot->targets)
             if (map_get(&account.compiled, hash_str(target->name)))
                 vec_each (source, &target->sources)

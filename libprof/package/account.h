@@ -14,7 +14,8 @@ uint64_t account_used_count(const struct map *used, const struct target *target,
 /*
  * Sets the package's matched share and its hottest lost functions. Left out of the share are
  * targets that the build did not compile for, sources that are still in the tree but were not part
- * of it (tests, say), and a function's older shapes when a newer one was used.
+ * of it (tests, say), functions that only other objects of a source had, and a function's older
+ * shapes when a newer one was used.
  */
 bool account_build(const struct profile *snapshot, const struct build_log *log,
                    const char *log_path, const char *root, struct package *package,

@@ -122,6 +122,29 @@ END
     equal "$(function_field matched checksum) $(function_field matched classify)" "1 1"
 }
 
+# bats test_tags=families
+@test "what only a source's self-test had is not lost, in this release or the next" {
+    cat >sum.c <<'C'
+__attribute__((noinline)) int step(int x) { return x % 3 ? x + 1 : x / 2; }
+#ifdef SELF_TEST
+__attribute__((noinline)) int check(int x) { return x % 7 ? x : 0; }
+#else
+#define check(x) 0
+#endif
+int main(void) { int n = 0; for (int i = 0; i < 9999; i++) n |= step(i) | check(i); return !n; }
+C
+    local build='mkdir -p o && cc -O2 -c sum.c -o o/sum.o && cc o/sum.o -o sum'
+    run -0 profctl auto --train 'mkdir t && cc -O2 -DSELF_TEST -c sum.c -o t/sum.o &&
+        cc t/sum.o -o t/sum && t/sum && ./sum' -- sh -c "$build"
+    equal "$(status_field matched)" 1
+    echo 'int added(void) { return 1; }' >>sum.c
+    profctl optimize -- sh -c "$build"
+    equal "$(status_field matched)" 1
+    sed -i s/step/stride/g sum.c
+    run -0 profctl optimize -- sh -c "$build"
+    equal "$(grep -o 'lost: [a-z]*' <<<"$output")" "lost: step"
+}
+
 two_sources_share_an_inline_function() {
     echo 'inline __attribute__((noinline)) int shared(int x) { return x % 100 ? x + 1 : x / 7; }' >shared.h
     printf '#include "shared.h"\nint rare(int x) { return shared(x); }\n' >b.cc
