@@ -118,7 +118,7 @@ static void check_compilers(const struct doctor *doctor)
         tell(doctor, "temporary folder", err.message, "set TMPDIR to a writable folder", true);
     else if (!usable)
         tell(doctor, "compilers", "none on PATH can be used",
-             "install GCC 11 to 16, or Clang 14 or later", true);
+             "install GCC 11 to 16, or Clang 14 to 23", true);
     if (ready)
         fs_remove_tree(scratch.s, NULL);
     strv_free(&names);
