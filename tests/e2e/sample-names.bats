@@ -217,8 +217,9 @@ EOF
         100 * .total / $all' lua.rec)" 99 100
 
     # perf counts inlined code with its host, tells clones apart, and may pick another alias.
-    perf report -i perf.data --stdio -q --comms interpreter --percentage relative --sort symbol |
-        awk 'NF { sub(/[.@].*/, "", $3); sub(/^(__GI_)?__libc_/, "", $3); sub(/^cfree$/, "free", $3)
+    # Sorted by symbol alone, it would join the recorder's libc samples to these, or drop both.
+    perf report -i perf.data --stdio -q --comms interpreter --percentage relative --sort comm,symbol |
+        awk '/%/ { sub(/[.@].*/, "", $3); sub(/^(__GI_)?__libc_/, "", $3); sub(/^cfree$/, "free", $3)
             share[$3] += $1 } END { for (name in share) print name, share[name] }' >theirs
     query '.samples as $all | .functions[] | "\(.name) \(100 * .self_with_inlined / $all)"' \
         lua.rec >ours
