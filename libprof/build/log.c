@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/proc.h"
 #include "base/rows.h"
 
@@ -16,6 +17,36 @@ static const char *const outcome_names[] = {"plain",   "instrumented", "optimize
 const char *outcome_name(enum outcome outcome)
 {
     return outcome_names[outcome];
+}
+
+uint64_t file_digest(const char *path)
+{
+    struct mapping file;
+    const uint64_t digest = fs_map(path, &file, NULL) ? hash_bytes(file.data, file.len) : 0;
+    fs_unmap(&file);
+    return digest;
+}
+
+static bool add_written(written_files *files, const char *path, uint64_t digest)
+{
+    char *copy = strdup(path);
+    if (copy && vec_add(files, (struct written_file){copy, digest}))
+        return true;
+    free(copy);
+    return false;
+}
+
+bool written_files_add(written_files *files, const char *path)
+{
+    const uint64_t digest = file_digest(path);
+    return digest && add_written(files, path, digest);
+}
+
+void written_files_free(written_files *files)
+{
+    vec_each (file, files)
+        free(file->path);
+    vec_free(files);
 }
 
 static bool append(const char *path, struct buf *rows, prof_error *err)
@@ -53,6 +84,23 @@ static void put_list(struct buf *rows, const char *kind, const struct strv *list
     row_end(rows);
 }
 
+static void put_files(struct buf *rows, const char *kind, const written_files *files)
+{
+    vec_each (file, files) {
+        row_begin(rows, kind);
+        row_str(rows, file->path);
+        row_hex(rows, file->digest);
+        row_end(rows);
+    }
+}
+
+bool log_append_made(const char *path, const written_files *files, prof_error *err)
+{
+    struct buf rows = {0};
+    put_files(&rows, "made", files);
+    return !files->len || append(path, &rows, err);
+}
+
 bool log_append(const char *path, const struct logged_call *call, prof_error *err)
 {
     struct buf rows = {0};
@@ -86,6 +134,7 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
         row_str(&rows, call->shared ? "library" : "executable");
         row_end(&rows);
     }
+    put_files(&rows, "wrote", &call->wrote);
     return append(path, &rows, err);
 }
 
@@ -130,6 +179,8 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
         call->binary = strdup(row_field(row, 1));
         return call->binary != NULL;
     }
+    if (row_is(row, "wrote"))
+        return add_written(&call->wrote, row_field(row, 1), row_field_hex(row, 2));
     struct strv *list = list_for(row, call);
     if (list)
         strv_extend(list, row->at + 1);
@@ -140,6 +191,8 @@ static bool read_row(const struct strv *row, struct build_log *log)
 {
     if (row_is(row, "call"))
         return read_call(row, log);
+    if (row_is(row, "made"))
+        return add_written(&log->made, row_field(row, 1), row_field_hex(row, 2));
     if (row_is(row, "began"))
         return vec_add(&log->periods, (struct build_period){row_field_u64(row, 1), UINT64_MAX});
     if (row_is(row, "ended") && log->periods.len)
@@ -211,6 +264,7 @@ void logged_call_clear(struct logged_call *call)
     strv_free(&call->inputs);
     strv_free(&call->early);
     strv_free(&call->inlines);
+    written_files_free(&call->wrote);
     free(call->dir);
     free(call->reason);
     free(call->target);
@@ -223,4 +277,5 @@ void log_clear(struct build_log *log)
         logged_call_clear(call);
     vec_free(&log->calls);
     vec_free(&log->periods);
+    written_files_free(&log->made);
 }

@@ -22,6 +22,13 @@ struct logged_source {
     uint64_t digest; /* a hash of its object as compiled with our flags; 0 if there is none */
 };
 
+/* A file, by its absolute path, and the file_digest of what was written to it. */
+struct written_file {
+    char *path;
+    uint64_t digest;
+};
+typedef VEC(struct written_file) written_files;
+
 struct logged_call {
     enum outcome outcome;
     char *dir, *reason, *target;
@@ -34,7 +41,8 @@ struct logged_call {
     char *binary;                /* the absolute path of what it linked, or NULL */
     uint64_t binary_id;          /* 0 unless that is instrumented */
     bool shared;
-    uint64_t unit; /* 0 unless its sources are instrumented */
+    written_files wrote; /* its objects and binary; empty in older logs */
+    uint64_t unit;       /* 0 unless its sources are instrumented */
 };
 
 /* While one profctl command ran. Times are microseconds since the epoch. */
@@ -45,12 +53,22 @@ struct build_period {
 struct build_log {
     VEC(struct logged_call) calls;
     VEC(struct build_period) periods;
+    written_files made; /* what other tools made of the calls' outputs; see log_append_made */
 };
+
+/* A hash of a regular file's content; 0 if it cannot be read. */
+uint64_t file_digest(const char *path);
+/* Adds the file as it is now. False if it cannot be read, or memory is short. */
+bool written_files_add(written_files *files, const char *path);
+void written_files_free(written_files *files);
 
 /* A log begins with a period, and may be continued with more. */
 bool log_begin_period(const char *path, prof_error *err);
 bool log_end_period(const char *path, prof_error *err);
 bool log_append(const char *path, const struct logged_call *call, prof_error *err);
+/* Records files that the build wrote with no compiler call: archives, stripped or repaired files.
+ */
+bool log_append_made(const char *path, const written_files *files, prof_error *err);
 /* A missing file is an empty log. */
 bool log_read(const char *path, struct build_log *log, prof_error *err);
 /* Whether something written at this time was written by the build. */

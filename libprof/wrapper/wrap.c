@@ -46,14 +46,6 @@ static void end_job(struct job *job)
     strv_free(&job->env);
 }
 
-static uint64_t digest_of(const char *path)
-{
-    struct mapping file;
-    const uint64_t digest = fs_map(path, &file, NULL) ? hash_bytes(file.data, file.len) : 0;
-    fs_unmap(&file);
-    return digest;
-}
-
 static void list_files(struct wrap *wrap)
 {
     const struct call *call = &wrap->call;
@@ -62,9 +54,9 @@ static void list_files(struct wrap *wrap)
         const struct path object = path_absolute(call_output(call, source->given).s);
         struct logged_source *logged = source->path ? vec_push(&entry->sources) : NULL;
         if (logged) {
-            *logged =
-                (struct logged_source){source->path, source->key, source->text, source->context,
-                                       entry->added.len && !call->links ? digest_of(object.s) : 0};
+            *logged = (struct logged_source){
+                source->path, source->key, source->text, source->context,
+                entry->added.len && !call->links ? file_digest(object.s) : 0};
             source->path = NULL;
         }
         if (!call->links)
@@ -84,6 +76,14 @@ static void list_files(struct wrap *wrap)
     entry->shared = call->shared;
 }
 
+static void digest_outputs(struct logged_call *entry)
+{
+    vec_each (object, &entry->objects)
+        written_files_add(&entry->wrote, *object);
+    if (entry->binary)
+        written_files_add(&entry->wrote, entry->binary);
+}
+
 static void write_log(struct wrap *wrap)
 {
     struct logged_call *entry = &wrap->entry;
@@ -101,6 +101,7 @@ static void write_log(struct wrap *wrap)
         strv_extend(&entry->added, wrap->job.flags.at);
     if (entry->outcome != OUTCOME_PROBE && entry->outcome != OUTCOME_FAILED)
         list_files(wrap);
+    digest_outputs(entry);
     if (entry->outcome == OUTCOME_OPTIMIZED && entry->sources.len)
         used_note(wrap->session->log.s, entry->sources.at->digest, wrap->job.used.at,
                   wrap->job.used.len, NULL);
