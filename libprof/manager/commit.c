@@ -51,6 +51,7 @@ static bool keep_build(struct commit *commit)
     struct package *package = &commit->package;
     if (!package_add_build(package, phase_of_mode(session->mode), session->root.s, commit->err))
         return false;
+    package_finish_build(package);
     const struct path log = package_log_path(package, package_last_build(package)->number);
     session_keep_traces(commit->store, session);
     return copy_log(session->log.s, log.s, commit->err) &&

@@ -1,8 +1,11 @@
 #include "store/package.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/rows.h"
@@ -43,11 +46,15 @@ bool package_set_text(char **field, const char *text, prof_error *err)
 
 static bool read_item(const struct strv *row, struct package *package)
 {
+    /* No release names a kind so, and it could not be written back as it is. */
+    if (strpbrk(row_field(row, 0), "\\\t\n") || row_is(row, "end"))
+        return true;
     if (row_is(row, "build")) {
         struct package_build *build = vec_push(&package->builds);
         if (build)
             *build = (struct package_build){row_field_u64(row, 1), phase_named(row_field(row, 2)),
-                                            strdup(row_field(row, 3))};
+                                            strdup(row_field(row, 3)),
+                                            !str_eq(row_field(row, 4), "unfinished")};
         return build && build->root;
     }
     if (row_is(row, "binary")) {
@@ -64,7 +71,10 @@ static bool read_item(const struct strv *row, struct package *package)
                                            row_field_u64(row, 1)};
         return lost && lost->source && lost->name;
     }
-    return true;
+    row_begin(&package->unknown_rows, row_field(row, 0));
+    row_strs(&package->unknown_rows, row->at + 1);
+    row_end(&package->unknown_rows);
+    return !package->unknown_rows.failed;
 }
 
 static bool read_row(const struct strv *row, struct package *package)
@@ -84,7 +94,7 @@ static bool read_row(const struct strv *row, struct package *package)
         package->imported = row_field_u64(row, 2);
         return package_set_text(&package->instrumented_version, row_field(row, 3), NULL);
     } else if (row_is(row, "matched")) {
-        package->matched = (double)row_field_u64(row, 1) / MATCHED_UNIT;
+        package->matched = fmin(1, (double)row_field_u64(row, 1) / MATCHED_UNIT);
     } else if (row_is(row, "given")) {
         package->snapshot = row_field_hex(row, 1);
         package->command = row_field_hex(row, 2);
@@ -100,21 +110,41 @@ static bool read_row(const struct strv *row, struct package *package)
     return read_item(row, package);
 }
 
-static bool read_record(const char *path, struct package *package, prof_error *err)
+bool package_decode(const void *text, size_t len, struct package *package, prof_error *err)
 {
-    struct buf text = {0};
     struct strv row = {0};
-    bool ok = fs_read(path, RECORD_LIMIT, &text, err), ended = false;
-    struct cursor in = cursor_over(text.data, text.len);
+    struct cursor in = cursor_over(text, len);
     const bool known = row_next(&in, &row) && row_is(&row, "profctl-package") &&
                        row_field_u64(&row, 1) == RECORD_VERSION;
-    while (ok && known && row_next(&in, &row)) {
+    bool ended = false;
+    while (known && !in.failed && row_next(&in, &row)) {
         ended = row_is(&row, "end");
-        ok = read_row(&row, package) || fail_memory(err);
+        in.failed = !read_row(&row, package);
     }
-    ok = ok && (!in.failed || fail_memory(err)) &&
-         (ended || fail_invalid(err, "%s: damaged, or written by a newer profctl", path));
     strv_free(&row);
+    if (in.failed)
+        return fail_memory(err);
+    return ended || fail_invalid(err, "damaged, or written by a newer profctl");
+}
+
+static bool others_can_edit(int fd)
+{
+    struct stat info;
+    return fstat(fd, &info) != 0 || (info.st_uid != 0 && info.st_uid != geteuid()) ||
+           (info.st_mode & S_IWOTH);
+}
+
+static bool read_record(const char *path, struct package *package, prof_error *err)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(err, path);
+    struct buf text = {0};
+    package->others_can_edit = others_can_edit(fd);
+    bool ok = fs_read_fd(fd, path, RECORD_LIMIT, &text, err);
+    close(fd);
+    if (ok && !package_decode(text.data, text.len, package, err))
+        ok = fail_in(err, path);
     buf_free(&text);
     return ok;
 }
@@ -147,6 +177,8 @@ static void write_items(const struct package *package, struct buf *out)
         row_u64(out, build->number);
         row_str(out, phase_names[build->phase]);
         row_str(out, build->root);
+        if (!build->finished)
+            row_str(out, "unfinished");
         row_end(out);
     }
     vec_each (binary, &package->binaries) {
@@ -180,7 +212,7 @@ static void write_recipe(const struct package *package, struct buf *out)
         row_put_str(out, "recipe", *entry);
 }
 
-static void write_record(const struct package *package, struct buf *out)
+void package_encode(const struct package *package, struct buf *out)
 {
     row_put_u64(out, "profctl-package", RECORD_VERSION);
     row_begin(out, "origin");
@@ -201,13 +233,14 @@ static void write_record(const struct package *package, struct buf *out)
     row_str(out, package->instrumented_version);
     row_end(out);
     if (!isnan(package->matched))
-        row_put_u64(out, "matched", (uint64_t)(package->matched * MATCHED_UNIT));
+        row_put_u64(out, "matched", (uint64_t)llround(package->matched * MATCHED_UNIT));
     row_begin(out, "given");
     row_hex(out, package->snapshot);
     row_hex(out, package->command);
     row_end(out);
     write_items(package, out);
     write_recipe(package, out);
+    buf_add_str(out, buf_str(&package->unknown_rows));
     row_begin(out, "end");
     row_end(out);
 }
@@ -215,7 +248,7 @@ static void write_record(const struct package *package, struct buf *out)
 bool package_save(struct package *package, prof_error *err)
 {
     struct buf text = {0};
-    write_record(package, &text);
+    package_encode(package, &text);
     const bool ok = fs_make_dirs(package->dir, 0755, err) &&
                     fs_write(package_path(package, "record").s, &text, FS_DURABLE, err);
     package->exists |= ok;
@@ -228,12 +261,14 @@ const struct package_build *package_last_build(const struct package *package)
     return package->builds.len ? &package->builds.at[package->builds.len - 1] : NULL;
 }
 
-static void forget_oldest(struct package *package, enum package_phase phase)
+/* Keeps the recent builds that are of the newest one's phase and ended as it did. */
+static void forget_oldest(struct package *package)
 {
+    const struct package_build *newest = package_last_build(package);
     struct package_build *oldest = NULL;
     size_t count = 0;
     vec_each (build, &package->builds)
-        if (build->phase == phase && count++ == 0)
+        if (build->phase == newest->phase && build->finished == newest->finished && count++ == 0)
             oldest = build;
     if (count <= RECENT_BUILDS)
         return;
@@ -246,13 +281,21 @@ bool package_add_build(struct package *package, enum package_phase phase, const 
                        prof_error *err)
 {
     const struct package_build *last = package_last_build(package);
-    const struct package_build build = {last ? last->number + 1 : 1, phase, strdup(root)};
+    const struct package_build build = {last ? last->number + 1 : 1, phase, strdup(root), false};
     if (!build.root || !vec_add(&package->builds, build)) {
         free(build.root);
         return fail_memory(err);
     }
-    forget_oldest(package, phase);
+    forget_oldest(package);
     return fs_make_dirs(package_path(package, "builds").s, 0755, err);
+}
+
+void package_finish_build(struct package *package)
+{
+    if (!package->builds.len)
+        return;
+    package->builds.at[package->builds.len - 1].finished = true;
+    forget_oldest(package);
 }
 
 void package_clear_binaries(struct package *package)
@@ -279,6 +322,7 @@ void package_clear(struct package *package)
     package_clear_binaries(package);
     package_clear_lost(package);
     strv_free(&package->recipe);
+    buf_free(&package->unknown_rows);
     free(package->name);
     free(package->dir);
     free(package->reason);

@@ -13,6 +13,7 @@ struct package_build {
     uint64_t number; /* names its log */
     enum package_phase phase;
     char *root;
+    bool finished; /* false while it runs, and after it has failed or been killed */
 };
 
 /* An instrumented binary of the last instrumented build. */
@@ -43,12 +44,14 @@ struct package {
     VEC(struct package_build) builds; /* oldest first */
     VEC(struct package_binary) binaries;
     VEC(struct lost_function) lost;
+    struct buf unknown_rows; /* a later release's, which saving writes back */
+    bool others_can_edit;    /* a user other than this one and root may have written the record */
     /* The rest is for package managers. */
     struct strv recipe; /* KEY=VALUE: what the manager needs to repeat the last build */
     uint64_t stage;     /* names that build, wherever its binary package goes */
     uint64_t compiler;  /* hash of the default compiler's target when it was last instrumented */
     uint64_t unlisted_runs; /* of binaries that are not listed, at that time */
-    bool barred;            /* skipped until it is reset, since it builds only without profctl */
+    bool barred;            /* this version failed to build under profctl, and built without */
 };
 
 /* A package without a record loads as a new one. Clear it after a failure too. */
@@ -56,6 +59,9 @@ bool package_load(const struct store *store, const char *name, struct package *p
                   prof_error *err);
 /* The same for a record outside the store. */
 bool package_load_from(const char *dir, const char *name, struct package *package, prof_error *err);
+/* Adds a record's text to a package that has loaded as a new one. Messages name no file. */
+bool package_decode(const void *text, size_t len, struct package *package, prof_error *err);
+void package_encode(const struct package *package, struct buf *out);
 /* Callers hold the store's lock from loading to saving. */
 bool package_save(struct package *package, prof_error *err);
 void package_clear(struct package *package);
@@ -68,8 +74,10 @@ struct path package_path(const struct package *package, const char *name);
 struct path package_log_path(const struct package *package, uint64_t number);
 /* The newest build, or NULL. */
 const struct package_build *package_last_build(const struct package *package);
-/* Lists a new build, and forgets those that are no longer recent. */
+/* Lists a new, unfinished build. It pushes out only older unfinished ones. */
 bool package_add_build(struct package *package, enum package_phase phase, const char *root,
                        prof_error *err);
+/* Marks the newest build as having succeeded, and forgets those that are no longer recent. */
+void package_finish_build(struct package *package);
 
 #endif
