@@ -59,23 +59,47 @@ static bool get(const struct visit *visit, const char *file, uint64_t limit, str
            (fs_read(copy.s, (size_t)limit, content, visit->err) || fail_in(visit->err, url.s));
 }
 
-static bool check_signature(const struct visit *visit, const char *keyring)
+/* gpgv can exit with 0 for a revoked or expired key, so its status lines decide. NULL if good. */
+static const char *signature_fault(const char *status, bool gpgv_succeeded)
+{
+    if (gpgv_succeeded && strstr(status, "\n[GNUPG:] GOODSIG "))
+        return NULL;
+    if (strstr(status, "\n[GNUPG:] REVKEYSIG "))
+        return "its key has been revoked";
+    if (strstr(status, "\n[GNUPG:] EXPKEYSIG "))
+        return "its key has expired";
+    if (strstr(status, "\n[GNUPG:] EXPSIG "))
+        return "it has expired";
+    return "gpgv does not accept it";
+}
+
+static bool run_gpgv(const struct visit *visit, const char *keyring)
 {
     struct path keys = path_absolute(keyring), home = visit->scratch;
     struct path signature = copy_of(visit, INDEX_SIGNATURE_FILE), data = copy_of(visit, INDEX_FILE);
-    char *const argv[] = {"gpgv", "--homedir", home.s, "--keyring", keys.s,
-                          "--",   signature.s, data.s, NULL};
+    char *const argv[] = {"gpgv", "--status-fd", "1",         "--homedir", home.s, "--keyring",
+                          keys.s, "--",          signature.s, data.s,      NULL};
+    struct buf status = {0};
+    prof_error cause = {0};
+    buf_add_str(&status, "\n");
+    const bool succeeded = proc_output(argv, &status, &cause);
+    const char *fault = signature_fault(buf_str(&status), succeeded);
+    buf_free(&status);
+    if (fault)
+        return fail_invalid(visit->err, "%s: bad signature for the keyring %s: %s%s%s",
+                            url_of(visit, INDEX_FILE).s, keyring, fault, succeeded ? "" : ": ",
+                            cause.message);
+    return true;
+}
+
+static bool check_signature(const struct visit *visit, const char *keyring)
+{
+    if (!fs_exists(keyring))
+        return fail_errno(visit->err, path_absolute(keyring).s);
     struct buf content = {0};
-    prof_error cause;
-    if (!fs_exists(keys.s))
-        return fail_errno(visit->err, keys.s);
-    const bool ok = (get(visit, INDEX_SIGNATURE_FILE, SIGNATURE_MAX_BYTES, &content) ||
-                     fail_in(visit->err, "the index has no signature")) &&
-                    (proc_output(argv, NULL, &cause) ||
-                     fail_invalid(visit->err, "%s: bad signature for the keyring %s: %s",
-                                  url_of(visit, INDEX_FILE).s, keyring, cause.message));
+    const bool found = get(visit, INDEX_SIGNATURE_FILE, SIGNATURE_MAX_BYTES, &content);
     buf_free(&content);
-    return ok;
+    return found ? run_gpgv(visit, keyring) : fail_in(visit->err, "the index has no signature");
 }
 
 static bool get_index(const struct visit *visit, const char *keyring, struct index *index)

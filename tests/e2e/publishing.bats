@@ -133,6 +133,30 @@ refused() {
     profctl fetch app
 }
 
+# sign_in_2020 KEY KEY_LIFETIME SIGNATURE_LIFETIME: makes the key, and signs the index with a subkey.
+sign_in_2020() {
+    local past=(gpg -q --batch --yes --passphrase '' --faked-system-time '20200101T000000!')
+    "${past[@]}" --quick-generate-key "$1" ed25519 cert "$2"
+    fingerprint=$(gpg --with-colons -K "=$1" | awk -F: '$1 == "fpr" { print $10; exit }')
+    "${past[@]}" --quick-add-key "$fingerprint" ed25519 sign never
+    "${past[@]}" --local-user "$fingerprint" --default-sig-expire "$3" --detach-sign site/index
+    gpg --export "$fingerprint" >keys.gpg
+}
+
+@test "a revoked key, an expired key and an expired signature are refused" {
+    publish_sample
+    printf 'repository = %s/site\nkeyring = keys.gpg\n' "$PWD" >"$PROFCTL_CONFIG"
+    sign_in_2020 short-lived 1d 0
+    refused "its key has expired"
+    sign_in_2020 cautious never 1d
+    refused "it has expired"
+    sign_in_2020 careless never 0
+    on earlier profctl fetch app
+    sed 's/^:-----/-----/' "$GNUPGHOME/openpgp-revocs.d/$fingerprint.rev" | gpg -q --batch --import
+    gpg --export "$fingerprint" >keys.gpg
+    refused "its key has been revoked"
+}
+
 @test "a damaged, oversized or missing bundle and an unreachable server are refused" {
     refused "no repository is configured"
     publish_sample
