@@ -20,6 +20,10 @@ Keys before any section, or under *[defaults]*, apply to every package. Those
 under *[package* _GLOB_*]* override them for the packages whose names match, with
 or without a Portage slot. Of two such keys the later one counts.
 
+*skip* and *runs_from* are lists. Commas or any spaces separate their items, and
+repeated lines add up, until an empty value starts the list afresh. The user's
+file adds to the system's *skip*, but replaces its *runs_from*.
+
 # SETTINGS OF THE STORE
 
 *store* = _DIR_
@@ -60,9 +64,10 @@ or without a Portage slot. Of two such keys the later one counts.
 	suite, count as use. It is off by default, and concerns package hooks only.
 
 *skip* = _GLOB_ ... | yes | no
-	The packages that hooks leave alone. A value replaces the default list, which
-	is in the commented _profctl.conf_: C libraries, kernels, sandboxes, profctl
-	and the like. Use yes or no in a package's section.
+	More packages for the hooks to leave alone. A pattern may leave out the
+	category or the slot. It adds to the built-in list, which is in the commented
+	_profctl.conf_: C libraries, kernels, sandboxes, profctl and the like. In a
+	package's section, yes skips the package and no takes it off both lists.
 
 *trace_level* = off | spans | detail | time-report | fine
 	What every build records of its compile time. *spans* is one span a call.
@@ -79,8 +84,8 @@ or without a Portage slot. Of two such keys the later one counts.
 	bundles from it. There is none by default.
 
 *keyring* = _FILE_
-	The repository's index must be signed with a key in this file; see
-	*gpgv*(1).
+	The repository's index must be signed with a key in this file that is
+	neither revoked nor expired; see *gpgv*(1).
 
 # EXAMPLE
 

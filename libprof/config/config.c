@@ -8,19 +8,22 @@
 #include <strings.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/vec.h"
+#include "config/blanks.h"
 #include "config/values.h"
 
 enum { CONFIG_MAX_BYTES = 1 << 20 };
 
 struct assignment {
-    const struct setting *setting;
-    char *glob; /* NULL among the defaults */
-    char *value;
+    const struct setting *setting; /* NULL once a later line has taken over its list */
+    char *glob;                    /* NULL among the defaults */
+    struct buf value;
 };
 
 struct config {
     VEC(struct assignment) assignments;
+    struct map lists; /* by list_key: 1 + the index of the assignment that holds the list so far */
 };
 
 /* inih limits the length of lines and sections, so it is shown their starts and we keep the rest.
@@ -36,21 +39,15 @@ struct parser {
     prof_error *err;
 };
 
-static char *trimmed(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return text;
-}
-
 static void drop_comment(char *line)
 {
-    char *at = line;
-    while (*at && !(strchr("#;", *at) && (at == line || isspace((unsigned char)at[-1]))))
-        at++;
-    *at = '\0';
+    for (char *at = line; *at; at++) {
+        char *next = at + blank_len(at);
+        if ((next > at || at == line) && strchr("#;", *next)) {
+            *next = '\0';
+            return;
+        }
+    }
 }
 
 static bool reject(struct parser *parser)
@@ -64,11 +61,11 @@ static bool enter_section(struct parser *parser, char *line)
     if (!str_ends(line, "]"))
         return fail_invalid(parser->err, "a section's name must end in ']'");
     line[strlen(line) - 1] = '\0';
-    char *name = trimmed(line + 1);
-    const size_t word = strcspn(name, " \t");
+    char *name = blanks_trim(line + 1);
+    const size_t word = strlen("package");
     parser->glob = NULL;
-    if (word == strlen("package") && strncasecmp(name, "package", word) == 0 && name[word]) {
-        parser->glob = setting_unquote(trimmed(name + word));
+    if (strncasecmp(name, "package", word) == 0 && blank_len(name + word)) {
+        parser->glob = setting_unquote(blanks_trim(name + word));
         return true;
     }
     static const char *const general[] = {"profctl", "defaults", "default", "global", "general"};
@@ -90,7 +87,7 @@ static char *next_line(char *out, int size, void *context)
     *end = '\0';
     parser->line++;
     drop_comment(line);
-    line = trimmed(line);
+    line = blanks_trim(line);
     size_t len = strnlen(line, (size_t)size / 2);
     if (*line == '[') {
         len = 0;
@@ -104,6 +101,58 @@ static char *next_line(char *out, int size, void *context)
     return out;
 }
 
+static uint64_t list_key(const struct parser *parser, const struct setting *setting)
+{
+    const uint64_t key = hash_and_str(hash_str(setting->name), parser->glob ? parser->glob : "");
+    return setting->list == LIST_OF_ONE_FILE ? hash_and_str(key, parser->path) : key;
+}
+
+/* In place of a list of packages there can be a yes or no, which stands alone. */
+static const char *switch_word(const struct setting *setting, const char *text)
+{
+    return setting->list && setting->per_package ? setting_switch_word(text) : NULL;
+}
+
+/* Moves the items of earlier lines into the newest assignment. */
+static bool continue_list(struct parser *parser, struct assignment *newest)
+{
+    struct config *config = parser->config;
+    uint64_t *holder = map_put(&config->lists, list_key(parser, newest->setting));
+    if (!holder)
+        return false;
+    struct assignment *earlier = *holder ? &config->assignments.at[*holder - 1] : NULL;
+    if (earlier && !switch_word(newest->setting, buf_str(&earlier->value))) {
+        newest->value = earlier->value;
+        earlier->value = (struct buf){0};
+        earlier->setting = NULL;
+    }
+    *holder = config->assignments.len;
+    return true;
+}
+
+static bool set_value(struct parser *parser, struct assignment *assignment, const char *text)
+{
+    const struct setting *setting = assignment->setting;
+    struct buf *value = &assignment->value;
+    const char *yes_or_no = switch_word(setting, text);
+    struct settings trial;
+    bool valid = true;
+    if (setting->list && !continue_list(parser, assignment))
+        return fail_memory(parser->err);
+    if (setting->list && *text && !yes_or_no) {
+        valid = list_append(value, text);
+    } else {
+        buf_clear(value);
+        buf_add_str(value, yes_or_no ? yes_or_no : text);
+    }
+    if (value->failed)
+        return fail_memory(parser->err);
+    if (!valid || !setting_apply(setting, buf_str(value), &trial))
+        return fail_invalid(parser->err, "%s must be %s, not '%s'", setting->name,
+                            setting->expected, text);
+    return true;
+}
+
 static bool assign(struct parser *parser, const char *name, const char *head)
 {
     const struct setting *setting = setting_find(name);
@@ -112,18 +161,15 @@ static bool assign(struct parser *parser, const char *name, const char *head)
     if (parser->glob && !setting->per_package)
         return fail_invalid(parser->err, "%s cannot be set for one package", setting->name);
     struct assignment *assignment = vec_push(&parser->config->assignments);
-    char *value;
-    if (!assignment || asprintf(&value, "%s%s", head, parser->tail) < 0)
+    if (!assignment)
         return fail_memory(parser->err);
-    *assignment = (struct assignment){setting, parser->glob ? strdup(parser->glob) : NULL,
-                                      strdup(setting_unquote(trimmed(value)))};
-    free(value);
-    if (!assignment->value || (parser->glob && !assignment->glob))
+    *assignment = (struct assignment){setting, .glob = parser->glob ? strdup(parser->glob) : NULL};
+    char *text;
+    if ((parser->glob && !assignment->glob) || asprintf(&text, "%s%s", head, parser->tail) < 0)
         return fail_memory(parser->err);
-    struct settings trial;
-    return setting_apply(setting, assignment->value, &trial) ||
-           fail_invalid(parser->err, "%s must be %s, not '%s'", setting->name, setting->expected,
-                        assignment->value);
+    const bool ok = set_value(parser, assignment, setting_unquote(blanks_trim(text)));
+    free(text);
+    return ok;
 }
 
 static int on_assignment(void *context, const char *section, const char *name, const char *value)
@@ -134,11 +180,9 @@ static int on_assignment(void *context, const char *section, const char *name, c
 
 static bool parse(struct config *config, const char *path, struct buf *text, prof_error *err)
 {
-    if (memchr(text->data, 0, text->len))
+    if (memchr(buf_str(text), 0, text->len))
         return fail_invalid(err, "%s: not text in UTF-8; was it saved as UTF-16?", path);
     struct parser parser = {config, path, text->data, .err = err};
-    if (str_starts(text->data, "\xef\xbb\xbf"))
-        parser.next_line += 3;
     const int bad_line = ini_parse_stream(next_line, &parser, on_assignment, &parser);
     if (bad_line > 0 && (!parser.failed || bad_line < parser.line))
         return fail_invalid(err, "%s:%d: expected KEY = VALUE", path, bad_line);
@@ -151,6 +195,15 @@ static bool load_file(struct config *config, const char *path, prof_error *err)
     const bool ok = fs_read(path, CONFIG_MAX_BYTES, &text, err) && parse(config, path, &text, err);
     buf_free(&text);
     return ok;
+}
+
+struct config *config_parse(const char *name, struct buf *text, prof_error *err)
+{
+    struct config *config = calloc(1, sizeof *config);
+    if (config ? parse(config, name, text, err) : fail_memory(err))
+        return config;
+    config_free(config);
+    return NULL;
 }
 
 struct config *config_load(prof_error *err)
@@ -176,9 +229,10 @@ void config_free(struct config *config)
         return;
     vec_each (assignment, &config->assignments) {
         free(assignment->glob);
-        free(assignment->value);
+        buf_free(&assignment->value);
     }
     vec_free(&config->assignments);
+    map_free(&config->lists);
     free(config);
 }
 
@@ -193,10 +247,11 @@ struct settings config_settings(const struct config *config, const char *package
 {
     struct settings settings = setting_defaults;
     vec_each (assignment, &config->assignments)
-        if (!assignment->glob)
-            setting_apply(assignment->setting, assignment->value, &settings);
+        if (assignment->setting && !assignment->glob)
+            setting_apply(assignment->setting, buf_str(&assignment->value), &settings);
     vec_each (assignment, &config->assignments)
-        if (assignment->glob && package && names_package(assignment->glob, package))
-            setting_apply(assignment->setting, assignment->value, &settings);
+        if (assignment->setting && assignment->glob && package &&
+            names_package(assignment->glob, package))
+            setting_apply(assignment->setting, buf_str(&assignment->value), &settings);
     return settings;
 }

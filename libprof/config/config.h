@@ -4,11 +4,15 @@
 
 #include <stdint.h>
 
+#include "base/buf.h"
 #include "trace/record/record.h"
 
 enum counter_update { COUNTERS_AUTO, COUNTERS_ATOMIC, COUNTERS_SINGLE };
 
-/* conf/profctl.conf explains each. Text is never NULL, and lasts as long as the configuration. */
+/*
+ * conf/profctl.conf explains each. Text is never NULL, and lasts as long as the configuration.
+ * A list has one space between its items.
+ */
 struct settings {
     const char *store;
     const char *runs_from;
@@ -27,6 +31,8 @@ struct config;
 
 /* Reads the system's file and the user's, or only the one that PROFCTL_CONFIG names. */
 struct config *config_load(prof_error *err);
+/* The same from a text, which it spoils. `name` is for messages. */
+struct config *config_parse(const char *name, struct buf *text, prof_error *err);
 void config_free(struct config *config);
 /* `package` may be NULL. */
 struct settings config_settings(const struct config *config, const char *package);

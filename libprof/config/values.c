@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/strv.h"
+#include "config/blanks.h"
 
 const struct settings setting_defaults = {
     .store = "/var/cache/profile",
@@ -36,9 +37,12 @@ struct word {
 static struct word word_of(const char *text)
 {
     struct word word = {""};
-    for (size_t len = 0; *text && len + 1 < sizeof word.s; text++)
-        if (!isspace((unsigned char)*text))
-            word.s[len++] = (char)tolower((unsigned char)*text);
+    for (size_t len = 0; *text && len + 1 < sizeof word.s;) {
+        if (blank_len(text))
+            text += blank_len(text);
+        else
+            word.s[len++] = (char)tolower((unsigned char)*text++);
+    }
     return word;
 }
 
@@ -58,11 +62,19 @@ static bool parse_count(const char *text, void *value)
     return str_to_u64(text, 10, value);
 }
 
-static bool parse_switch(const char *text, void *value)
+const char *setting_switch_word(const char *text)
 {
     const struct word word = word_of(text);
-    *(bool *)value = str_matches(word.s, "yes true on 1");
-    return *(bool *)value || str_matches(word.s, "no false off 0");
+    if (str_matches(word.s, "yes true on 1"))
+        return "yes";
+    return str_matches(word.s, "no false off 0") ? "no" : NULL;
+}
+
+static bool parse_switch(const char *text, void *value)
+{
+    const char *word = setting_switch_word(text);
+    *(bool *)value = word && str_eq(word, "yes");
+    return word != NULL;
 }
 
 static bool parse_share(const char *text, void *value)
@@ -112,16 +124,19 @@ static bool parse_trace_level(const char *text, void *value)
     return trace_level_parse(word_of(text).s, value);
 }
 
-#define SETTING(name, parse, expected, per_package)                                                \
+/* After what is expected come `per_package` and, for a list, its scope. */
+#define SETTING(key, parser, wanted, ...)                                                          \
     {                                                                                              \
-#name, parse, offsetof(struct settings, name), expected, per_package                       \
+        .name = #key, .parse = (parser), .offset = offsetof(struct settings, key),                 \
+        .expected = (wanted), .per_package = __VA_ARGS__                                           \
     }
 
 static const struct setting settings_table[] = {
     SETTING(store, parse_folder, "an absolute path", false),
-    SETTING(runs_from, parse_text, "", false),
+    /* A user's own file must be able to trust fewer than the system's does. */
+    SETTING(runs_from, parse_text, "all, or a list of users and @groups", false, LIST_OF_ONE_FILE),
     SETTING(max_store_size, parse_size, "a size such as 500M or 2G", false),
-    SETTING(skip, parse_text, "", true),
+    SETTING(skip, parse_text, "yes, no, or a list of shell patterns", true, LIST_OF_ALL_FILES),
     SETTING(repository, parse_text, "", true),
     SETTING(keyring, parse_text, "", true),
     SETTING(min_match, parse_share, "a share such as 0.7 or 70%", true),

@@ -4,12 +4,16 @@
 
 #include "config/config.h"
 
+/* Whether a setting is a list, and which of its lines add up. */
+enum list_scope { NOT_A_LIST, LIST_OF_ONE_FILE, LIST_OF_ALL_FILES };
+
 struct setting {
     const char *name;
     bool (*parse)(const char *text, void *value);
     size_t offset;
     const char *expected; /* for messages */
     bool per_package;
+    enum list_scope list;
 };
 
 extern const struct settings setting_defaults;
@@ -18,6 +22,8 @@ extern const struct settings setting_defaults;
 const struct setting *setting_find(const char *name);
 /* False if the text is no value of this setting. */
 bool setting_apply(const struct setting *setting, const char *text, struct settings *settings);
+/* "yes" or "no" for any way to write those, else NULL. */
+const char *setting_switch_word(const char *text);
 /* Drops quotes around the whole text, in place. */
 char *setting_unquote(char *text);
 

@@ -66,3 +66,43 @@ END
     sed -E 's/^#([^ ]|    )/\1/' "$PROJECT/conf/profctl.conf" >"$PROFCTL_CONFIG"
     profctl status
 }
+
+# Prints those of the packages that a hook would leave alone.
+skipped() {
+    local name
+    for name; do
+        rm -rf stage
+        [ "$(profctl hook begin stage --manager portage -p "app-misc/$name" --mode instrument 2>/dev/null)" = instrument ] ||
+            printf '%s ' "$name"
+    done
+}
+
+@test "a list takes commas, any space, quotes and repeated lines" {
+    local text
+    for text in 'skip = foo, bar' 'skip=foo,bar,' 'skip = foo\tbar' 'skip = foo; bar' 'skip = "foo", "bar"' \
+        'skip\xc2\xa0=\xc2\xa0foo\xc2\xa0bar\xc2\xa0# other' 'skip = foo\xe3\x80\x80b[a-c]r' \
+        'skip = foo\nmin_runs = 2\nSkip = bar' 'skip = other\nskip =\nskip = foo\n[defaults]\nskip = bar' \
+        'skip = foo other\n[package\xc2\xa0*/bar]\nskip = Yes\n[package */other]\nskip = OFF'; do
+        printf '%b\n' "$text" >"$PROFCTL_CONFIG"
+        equal "$text: $(skipped foo bar other valgrind)" "$text: foo bar valgrind "
+    done
+}
+
+@test "a list whose items could match nothing is an error" {
+    local text
+    for text in '["foo", "bar"]' 'lib{foo,bar}' 'foo\xa0bar'; do
+        printf 'skip = %b\n' "$text" >"$PROFCTL_CONFIG"
+        run -1 profctl status
+        contains "$output" "$PROFCTL_CONFIG:1: skip must be yes, no, or a list"
+    done
+}
+
+@test "every line of runs_from counts" {
+    echo 'int main(void) { return 0; }' >main.c
+    profctl instrument -p app -- "${TEST_COMPILER:-gcc}" main.c -o app
+    ./app
+    printf 'runs_from = 54321\n' >"$PROFCTL_CONFIG"
+    equal "$(profctl status --json | jq '.packages[0].runs')" 0
+    printf 'runs_from = 54321\xc2\xa0%s\nruns_from = 54322\n' "$UID" >"$PROFCTL_CONFIG"
+    equal "$(profctl status --json | jq '.packages[0].runs')" 1
+}
