@@ -186,7 +186,7 @@ END
     ./dispatch
     build optimize "$flags"
     grep -q fprofile-use dispatch
-    run ! grep -e "$PROFCTL_STORE" -e "$TMPDIR" -e "$XDG_CACHE_HOME" dispatch
+    run -1 grep -e "$PROFCTL_STORE" -e "$TMPDIR" -e "$XDG_CACHE_HOME" dispatch
     first=$(cksum dispatch)
     rm dispatch ./*.o
     build optimize "$flags"

@@ -52,8 +52,9 @@ machine_code() {
     objdump -d "$1" | tail -n +4 | sed 's/ *<.*>$//; /^[0-9a-f]* *<.*>:$/d' | cksum
 }
 
-# is_instrumented FILE
+# is_instrumented FILE: a missing file ends the test, since `!` would take any status for "no".
 is_instrumented() {
+    [ -f "$1" ] || { echo "$1 is missing" >&3 && kill $$; }
     readelf -n "$1" | grep -q profctl
 }
 

@@ -176,7 +176,7 @@ failure_and_removal() {
     install_hooks debian
     echo 'an old bundle, which evaluate has no use for' >"$bundle"
     SECRET_TOKEN=hunter2 DEB_BUILD_OPTIONS='parallel=1 profctl=instrument' builder dpkg-buildpackage -B -uc -us
-    run ! grep -r hunter2 "$PROFCTL_STORE"
+    run -1 grep -r hunter2 "$PROFCTL_STORE"
     install_package
     installed steps 99
     builder profctl evaluate

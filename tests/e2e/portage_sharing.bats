@@ -45,7 +45,7 @@ become() {
     run -0 emerge --usepkgonly app-misc/calc
     [[ $output != *profctl* ]]
     is_optimized "$BIN/calc"
-    run ! bzgrep -i profctl "$EPREFIX_DIR/var/db/pkg/app-misc/calc-1/environment.bz2"
+    run -1 bzgrep -i profctl "$EPREFIX_DIR/var/db/pkg/app-misc/calc-1/environment.bz2"
     "$BIN/calc"
 }
 

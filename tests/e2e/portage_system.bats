@@ -122,7 +122,7 @@ dev-libs/text:2 optimized"
     is_plain "$BIN/user"
     is_optimized "$EPREFIX_DIR/usr/lib/libtext2.so"
     is_plain "$EPREFIX_DIR/usr/lib32/libtext2.so"
-    run ! grep -q profctl "$EPREFIX_DIR/usr/lib/libtext2.a"
+    run -1 grep -q profctl "$EPREFIX_DIR/usr/lib/libtext2.a"
     equal "$(state dev-libs/text:1)" ready
 }
 

@@ -163,7 +163,7 @@ state_of_split() {
 @test "a binary replaced after the recording keeps its names, and the report says so" {
     gcc -O2 -g "$SAMPLES/split.c" -o split
     names_heavy
-    run ! grep replaced <(profctl sample report split.rec)
+    run -1 grep replaced <(profctl sample report split.rec)
     gcc -O2 -g "$SAMPLES/family.c" -o split
     equal "$(query '[.functions[0].name, .binaries[0].since]' split.rec)" '["heavy","replaced"]'
     profctl sample report split.rec | grep -E 'split +replaced since'

@@ -173,7 +173,7 @@ EOF
     record odd.rec -F 4000 -- ./odd 500
     equal "$(query '.functions[1].name' odd.rec)" "$name"
     profctl sample report odd.rec >text
-    run ! grep $'\e' text
+    run -1 grep $'\e' text
     profctl sample report --folded odd.rec | grep -F ';main;</script><img src=x>:"\x1b[31m\x0az '
     profctl sample report odd.rec --html page.html
     run -0 browse page.html <<<'return [all("img").length, texts("#flame .frame").find(t => t[0] == "<")]'

@@ -20,7 +20,7 @@ TIMELINE_HELPERS='
 @test "the timeline zooms, pans, searches and names what is under the pointer" {
     need chromium
     profctl trace report "$SAMPLES/clang-14.json" --html page.html
-    run ! grep -E '(src|href)="[^#]|https?://|url\(' page.html
+    run -1 grep -E '(src|href)="[^#]|https?://|url\(' page.html
     run -0 browse page.html <<EOF
         $TIMELINE_HELPERS
         const whole = shown(), painted = colours() > 10;

@@ -249,7 +249,7 @@ disguised_compiler() {
     fixture calc
     disguised_compiler 'case "$*" in *text.c*-fprofile-use*) echo "internal compiler error" >&2; exit 4 ;; esac'
     run -0 profctl auto --train ./calc -- make
-    run ! grep -qx "internal compiler error" <<<"$output"
+    run -1 grep -qx "internal compiler error" <<<"$output"
     equal "$(outcomes)" "optimized plain retried"
     contains "$(status_field 'lost[].name')" checksum
     ./calc
