@@ -106,8 +106,10 @@ static bool read_row(const struct strv *row, struct package *package)
     } else if (row_is(row, "recipe")) {
         strv_add(&package->recipe, row_field(row, 1));
         return !package->recipe.failed;
+    } else {
+        return read_item(row, package);
     }
-    return read_item(row, package);
+    return true;
 }
 
 bool package_decode(const void *text, size_t len, struct package *package, prof_error *err)
