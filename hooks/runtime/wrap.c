@@ -6,27 +6,24 @@
 #include <sys/syscall.h>
 #include <sys/types.h>
 
-_Noreturn void __real__exit(int status);
-_Noreturn void __real_quick_exit(int status);
 long __real_syscall(long number, ...);
 int __real_prctl(int option, ...);
 
-WRAPPER void __wrap__exit(int status)
-{
-    announce(HOOK_SAVE);
-    __real__exit(status);
-}
+/*
+ * Each passes its call on under the same name. A static link also wraps libc's calls to itself, and
+ * which of these is written in terms of another differs from libc to libc.
+ */
+#define WRAP_EXIT(name)                                                                            \
+    _Noreturn void __real_##name(int status);                                                      \
+    WRAPPER void __wrap_##name(int status)                                                         \
+    {                                                                                              \
+        announce(HOOK_SAVE);                                                                       \
+        __real_##name(status);                                                                     \
+    }
 
-WRAPPER void __wrap__Exit(int status)
-{
-    __wrap__exit(status);
-}
-
-WRAPPER void __wrap_quick_exit(int status)
-{
-    announce(HOOK_SAVE);
-    __real_quick_exit(status);
-}
+WRAP_EXIT(_exit)
+WRAP_EXIT(_Exit)
+WRAP_EXIT(quick_exit)
 
 typedef char *const *words;
 

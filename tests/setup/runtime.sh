@@ -3,7 +3,7 @@
 
 if wanted check; then
     debian libseccomp-dev fakeroot mold strace gcc-i686-linux-gnu libc6-dev-i386-cross \
-        libevent-dev
+        libevent-dev musl-tools
     sources memcached
 fi
 
