@@ -12,6 +12,7 @@ struct hook_module profctl_module_v1;
 static struct own_part {
     const struct hook_family *family;
     struct space saved, inbox;
+    uint64_t settled; /* the digest of counts that need no more saving; 0 at first */
     bool unsaveable;
 } own_parts[HOOK_MAX_PARTS];
 static uint32_t added_parts;
@@ -221,6 +222,29 @@ static void take_offer(struct hook_part *part, struct own_part *own)
     space_release(&copy);
 }
 
+/* Odd, so that a part that has counted nothing still saves its run once. */
+static uint64_t as_settled(uint64_t digest)
+{
+    return digest | 1;
+}
+
+static bool has_news(const struct hook_part *part, const struct own_part *own)
+{
+    if (own->unsaveable || !own->settled)
+        return !own->unsaveable;
+    struct sink sink = {.task = SINK_COUNTS};
+    own->family->walk(&sink, part->root);
+    return as_settled(sink.digest) != own->settled;
+}
+
+bool parts_have_news(void)
+{
+    for (uint32_t i = 0; i < added_parts; i++)
+        if (has_news(&profctl_module_v1.parts[i], &own_parts[i]))
+            return true;
+    return false;
+}
+
 static void save_part(struct hook_part *part, struct own_part *own)
 {
     struct counters counters = {
@@ -235,6 +259,7 @@ static void save_part(struct hook_part *part, struct own_part *own)
         snapshot_take(&counters, &snapshot)
             ? snapshot_subtract(record_in(&snapshot), record_in(&own->saved), &difference)
             : NULL;
+    bool settled = news != NULL;
     if (news && record_has_news(news)) {
         struct delivery delivery = {&counters, news, false};
         deliver(&delivery);
@@ -242,7 +267,10 @@ static void save_part(struct hook_part *part, struct own_part *own)
             deliver_from_helper(&delivery);
         if (delivery.done)
             keep_as_saved(part, own, &snapshot);
+        settled = delivery.done;
     }
+    if (settled)
+        own->settled = as_settled(counters.digest);
     advance(part);
     space_release(&difference);
     space_release(&snapshot);
@@ -266,6 +294,9 @@ void parts_confine(void)
 static void disown_part(struct hook_part *part, struct own_part *own)
 {
     struct hook_offer *offer = (struct hook_offer *)own->inbox.data;
+    /* Mostly the parent has just saved it all. */
+    if (part->generation % 2 == 0 && !has_news(part, own))
+        return;
     part->generation |= 1;
     if (own->unsaveable || !offer) {
         own->unsaveable = true;
@@ -282,6 +313,7 @@ static void disown_part(struct hook_part *part, struct own_part *own)
     offer->generation = part->generation + 1;
     offer->confirmed = 1;
     part->offer = 1;
+    own->settled = as_settled(sink.digest);
     advance(part);
 }
 

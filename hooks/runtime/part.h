@@ -16,6 +16,8 @@ struct binary_size {
 
 /* False if no family has added a part. With `confined`, makes no system call. */
 HOOK_INTERNAL bool parts_start(struct binary_size size, bool confined);
+/* Whether a save could have anything to add. Needs no lock, and makes no system call. */
+HOOK_INTERNAL bool parts_have_news(void);
 HOOK_INTERNAL void parts_save(void);
 HOOK_INTERNAL void parts_confine(void);
 /* In the child of a fork: all counts so far are the parent's to save. Makes no system call. */

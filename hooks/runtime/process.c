@@ -83,7 +83,9 @@ static void save_and_confine(void)
 static void handle(enum hook_event event)
 {
     /* What a setuid program did with its privileges must not reach its caller's file. */
-    if (event == HOOK_SAVE || (event == HOOK_SWITCH_USER && profctl_module_v1.secure))
+    const bool saves =
+        event == HOOK_SAVE || (event == HOOK_SWITCH_USER && profctl_module_v1.secure);
+    if (saves && !LOAD(self.filters) && parts_have_news())
         safely(save_unless_borrowed);
     if (event == HOOK_CONFINE) {
         safely(save_and_confine);
@@ -226,7 +228,8 @@ __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 
 static void save_and_finish(void)
 {
-    parts_save();
+    if (parts_have_news())
+        parts_save();
     /* A program's memory is about to go anyway; a library may be loaded again and again. */
     parts_finish(!is_program);
 }

@@ -13,7 +13,7 @@ struct counters {
     const struct hook_part *part;
     hook_walker *walk;
     struct remote *remote;
-    uint64_t slots; /* how many there are, once a snapshot has been taken */
+    uint64_t slots, digest; /* how many there are, and their hash, at the last snapshot */
 };
 
 /* snapshot.c. A snapshot is a record of everything counted since the program began. */

@@ -31,6 +31,7 @@ bool snapshot_take(struct counters *counters, struct space *snapshot)
     struct sink sink = {.task = SINK_COUNTS};
     const long size = walk_with(counters, &sink, sizeof(struct run_record), snapshot);
     counters->slots = sink.slots;
+    counters->digest = sink.digest;
     if (size >= 0)
         *record_in(snapshot) = (struct run_record){.size = le32_of((uint32_t)size),
                                                    .saves = le64_of(1),

@@ -14,13 +14,14 @@
 enum sink_task {
     SINK_MEASURE, /* fills in slots, sites and layout_id */
     SINK_LAYOUT,  /* writes the layout */
-    SINK_COUNTS,  /* writes an entry for each counter that is not zero */
+    SINK_COUNTS,  /* fills in digest and, given `out`, writes each counter that is not zero */
 };
 
 struct sink {
     enum sink_task task;
     struct run_writer out;
     uint64_t slots, sites, layout_id;
+    uint64_t digest;       /* a hash of the counts */
     uint64_t largest;      /* of the edge counters */
     struct remote *remote; /* the other process, under HOOK_REMOTE */
     bool failed;           /* see sink_fail */
@@ -103,11 +104,18 @@ static inline void sink_function(struct sink *sink, uint64_t ident, uint64_t che
             run_put_varint(&sink->out, sizes[kind]);
 }
 
+static inline void sink_entry(struct sink *sink, struct run_entry entry)
+{
+    sink->digest = run_mix(sink->digest + entry.slot, entry.amount) + entry.value;
+    if (sink->out.at)
+        run_put_entry(&sink->out, entry);
+}
+
 /* The next slot. A function's slots come kind after kind, in the order of enum run_kind. */
 static inline void sink_counter(struct sink *sink, enum run_kind kind, uint64_t amount)
 {
     if (__builtin_expect(amount != 0, 0)) {
-        run_put_entry(&sink->out, (struct run_entry){sink->slots, run_rule_of(kind), amount, 0});
+        sink_entry(sink, (struct run_entry){sink->slots, run_rule_of(kind), amount, 0});
         if (kind == RUN_EDGE && amount > sink->largest)
             sink->largest = amount;
     }
@@ -134,7 +142,7 @@ static inline void sink_skip(struct sink *sink, uint64_t count)
 static inline void sink_value(struct sink *sink, uint64_t value, uint64_t count)
 {
     if (count)
-        run_put_entry(&sink->out, (struct run_entry){sink->slots, RUN_SAMPLE, count, value});
+        sink_entry(sink, (struct run_entry){sink->slots, RUN_SAMPLE, count, value});
 }
 
 /* Defines a faster form of a walker: with a copy for counts alone, and the sink in registers. */

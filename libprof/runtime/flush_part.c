@@ -171,8 +171,8 @@ static enum outcome try_flush(struct attempt *attempt, prof_error *err)
         return failed(err, PROF_ERROR_NOT_FOUND, "it has ended");
     if (part->generation % 2)
         return OVERTAKEN;
-    attempt->counters =
-        (struct counters){target->identity, part, remote_walker(part->family), target->remote, 0};
+    attempt->counters = (struct counters){target->identity, part, remote_walker(part->family),
+                                          target->remote,   0,    0};
     if (!attempt->counters.walk || !read_counters(attempt))
         return steps_taken(attempt) ? OVERTAKEN
                                     : failed(err, PROF_ERROR_INVALID, "cannot read its counters");
