@@ -116,6 +116,12 @@ static bool add_unit(const struct importer *importer, const struct stock_unit *u
     return true;
 }
 
+static int source_order(const void *a, const void *b)
+{
+    return ORDER(((const struct stock_unit *)a)->names.key,
+                 ((const struct stock_unit *)b)->names.key);
+}
+
 /* Every call target needs its key before any counts are added. */
 static bool add_units(struct importer *importer, struct profile *into)
 {
@@ -131,6 +137,8 @@ static bool add_units(struct importer *importer, struct profile *into)
                          function_target_key(names, function)))
                 return false;
     }
+    /* In this order each source goes to the end of the profile. */
+    vec_sort(&importer->units, source_order);
     vec_each (unit, &importer->units)
         if (!add_unit(importer, unit, into))
             return false;

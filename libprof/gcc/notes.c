@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "gcc/gcov_format.h"
 #include "gcc/ident.h"
+#include "profile/bulk.h"
 #include "profile/graph.h"
 
 enum { ARC_ON_TREE = 1, ARC_FAKE = 2 };
@@ -129,6 +130,22 @@ bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char
     return !in.failed || fail_damaged(err);
 }
 
+static bool put_functions(struct reader reader, struct cursor in)
+{
+    struct strv names = {0};
+    struct cursor record;
+    for (uint32_t tag; (tag = gcov_next_record(&in, reader.version, &record));) {
+        if (tag != GCOV_TAG_FUNCTION)
+            continue;
+        begin_function(&reader, &record);
+        if (*reader.name)
+            strv_add(&names, reader.name);
+    }
+    const bool ok = source_put_names(reader.into, &names);
+    strv_free(&names);
+    return ok;
+}
+
 bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const char *aux_name,
                       struct source *into, prof_error *err)
 {
@@ -136,7 +153,7 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
     struct reader reader = {.main_file = main_file, .aux_name = aux_name, .into = into};
     if (!read_header(&reader, &in, err))
         return false;
-    bool ok = true;
+    bool ok = put_functions(reader, in);
     for (uint32_t tag; ok && (tag = gcov_next_record(&in, reader.version, &record));) {
         if (tag == GCOV_TAG_FUNCTION) {
             ok = end_function(&reader);

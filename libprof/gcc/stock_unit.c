@@ -8,6 +8,7 @@
 #include "gcc/ident.h"
 #include "gcc/notes.h"
 #include "gcc/symbols.h"
+#include "profile/bulk.h"
 #include "profile/plausible.h"
 
 /* Where a file from an archive would be, had that been unpacked in the source root. */
@@ -74,12 +75,31 @@ static bool add_symbol(void *context, const struct gcc_symbol *symbol)
                              is_public && str_starts(symbol->name, "_Z") ? FUNCTION_SHARED : 0);
 }
 
+static bool list_name(void *names, const struct gcc_symbol *symbol)
+{
+    strv_add(names, symbol->name);
+    return true;
+}
+
+static bool put_functions(const char *object, struct source *into, prof_error *err)
+{
+    struct strv names = {0};
+    bool ok = gcc_symbols_read(object, list_name, &names, err);
+    if (ok && !source_put_names(into, &names))
+        ok = fail_memory(err);
+    strv_free(&names);
+    return ok;
+}
+
 /* An object tells only its source's base name, so that is taken to be beside it. */
 static bool name_by_object(const char *path, const char *stem, struct stock_unit *unit,
                            prof_error *err)
 {
-    return set_place(unit, path_dir(stem).s, gcc_symbols_source(path).s, path_base(stem), err) &&
-           gcc_symbols_read(path, add_symbol, unit, err);
+    if (!set_place(unit, path_dir(stem).s, gcc_symbols_source(path).s, path_base(stem), err))
+        return false;
+    if (!put_functions(path, &unit->names, err))
+        return false;
+    return gcc_symbols_read(path, add_symbol, unit, err);
 }
 
 static bool read_names(const struct exchange_context *context, const char *path,

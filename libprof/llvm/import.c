@@ -11,6 +11,7 @@
 #define UNKNOWN_SOURCE "(imported)"
 
 struct home {
+    uint64_t key; /* see home_key */
     const struct source *source;
     const struct function *function;
 };
@@ -23,20 +24,27 @@ bool llvm_has_magic(const void *data, size_t len)
     return llvm_is_profraw(data, len) || llvm_is_profdata(data, len);
 }
 
+/* `scope` is the base name of a static function's file, and "" for any other function. */
+static uint64_t home_key(uint64_t function_key, const char *scope)
+{
+    return hash_and_str(function_key, scope);
+}
+
 static int home_order(const void *a, const void *b)
 {
     const struct home *x = a, *y = b;
-    return x->function->key != y->function->key ? ORDER(x->function->key, y->function->key)
-                                                : ORDER(x->source->key, y->source->key);
+    return x->key != y->key ? ORDER(x->key, y->key) : ORDER(x->source->key, y->source->key);
 }
 
 static bool list_homes(const struct target *target, directory *homes)
 {
     homes->len = 0;
     vec_each (source, &target->sources)
-        vec_each (function, &source->functions)
-            if (!vec_add(homes, (struct home){source, function}))
+        vec_each (function, &source->functions) {
+            const uint64_t key = home_key(function->key, function->scope ? function->scope : "");
+            if (!vec_add(homes, (struct home){key, source, function}))
                 return false;
+        }
     vec_sort(homes, home_order);
     return true;
 }
@@ -57,12 +65,9 @@ static size_t shared_ending(const char *a, const char *b)
     return len;
 }
 
-/* 0 if it cannot be the function. Among namesakes the shape decides, and then the path. */
+/* Among namesakes the shape decides, and then the path. */
 static size_t likeness(const struct home *home, const char *file, const struct shape *shape)
 {
-    const char *scope = home->function->scope;
-    if (scope ? !str_eq(scope, path_base(file)) : *file != '\0')
-        return 0;
     return (shape_find(home->function, &shape->key) ? 2 * PATH_MAX : 1) +
            shared_ending(file, home->source->path);
 }
@@ -70,18 +75,18 @@ static size_t likeness(const struct home *home, const char *file, const struct s
 static const struct home *find_home(const directory *homes, const char *name,
                                     const struct shape *shape)
 {
-    const uint64_t key = hash_str(llvm_linkage_name(name));
+    const struct path file = file_in(name);
+    const uint64_t key = home_key(hash_str(llvm_linkage_name(name)), path_base(file.s));
     size_t at = 0;
     for (size_t end = homes->len; at < end;) {
         const size_t middle = at + (end - at) / 2;
-        if (homes->at[middle].function->key < key)
+        if (homes->at[middle].key < key)
             at = middle + 1;
         else
             end = middle;
     }
-    const struct path file = file_in(name);
     const struct home *best = NULL;
-    for (size_t most = 0; at < homes->len && homes->at[at].function->key == key; at++) {
+    for (size_t most = 0; at < homes->len && homes->at[at].key == key; at++) {
         const size_t alike = likeness(&homes->at[at], file.s, shape);
         if (alike > most)
             best = &homes->at[at], most = alike;
@@ -125,15 +130,41 @@ struct importer {
     struct map target_keys; /* by name hash */
 };
 
-static struct source *put_source(struct importer *importer, const struct home *home,
-                                 const char *file)
+/* Where a function of the file goes in the profile. */
+struct placement {
+    uint64_t source_key, function_key;
+    const struct home *home;
+    const struct llvm_function *stored;
+};
+
+static int placement_order(const void *a, const void *b)
 {
-    if (home)
-        return source_put(importer->target, home->source->key, home->source->path);
-    uint64_t key = hash_str(UNKNOWN_SOURCE);
-    const struct path path =
-        *file ? source_name(importer->root, file, &key) : path_of(UNKNOWN_SOURCE);
-    return source_put(importer->target, key, path.s);
+    const struct placement *x = a, *y = b;
+    if (x->source_key != y->source_key)
+        return ORDER(x->source_key, y->source_key);
+    if (x->function_key != y->function_key)
+        return ORDER(x->function_key, y->function_key);
+    return shape_key_order(&x->stored->shape.key, &y->stored->shape.key);
+}
+
+static struct path source_of(const struct importer *importer, const struct home *home,
+                             const char *file, uint64_t *key)
+{
+    if (!home && *file)
+        return source_name(importer->root, file, key);
+    *key = home ? home->source->key : hash_str(UNKNOWN_SOURCE);
+    return path_of("%s", home ? home->source->path : UNKNOWN_SOURCE);
+}
+
+static struct placement placement_of(const struct importer *importer,
+                                     const struct llvm_function *stored)
+{
+    const char *name = name_of(importer->counts, stored);
+    struct placement placement = {.function_key = hash_str(llvm_linkage_name(name)),
+                                  .home = find_home(&importer->homes, name, &stored->shape),
+                                  .stored = stored};
+    source_of(importer, placement.home, file_in(name).s, &placement.source_key);
+    return placement;
 }
 
 /* Under a context that no compile has, since the functions that never ran are missing. */
@@ -147,28 +178,33 @@ static bool note_spelling(const struct importer *importer, const struct home *ho
     return variant_put(source, 0, spelling_portable(importer->root, file).s, "");
 }
 
-/* Finds or adds the function. */
-static struct function *place(struct importer *importer, const struct llvm_function *stored)
+static bool add_function(struct importer *importer, const struct placement *placement)
 {
-    const char *full_name = name_of(importer->counts, stored), *name = llvm_linkage_name(full_name);
-    const struct path file = file_in(full_name);
-    const struct home *home = find_home(&importer->homes, full_name, &stored->shape);
-    struct source *source = put_source(importer, home, file.s);
-    struct function *function = source ? function_put(source, hash_str(name), name) : NULL;
-    if (!function ||
-        !function_describe(function, *file.s ? path_base(file.s) : NULL,
-                           home ? home->function->flags : 0) ||
-        !map_set(&importer->target_keys, stored->name_hash, function_target_key(source, function)))
-        return NULL;
+    const struct llvm_function *stored = placement->stored;
+    const struct home *home = placement->home;
+    const char *name = name_of(importer->counts, stored);
+    const struct path file = file_in(name);
+    uint64_t key = placement->source_key;
+    struct source *source =
+        source_put(importer->target, key, source_of(importer, home, file.s, &key).s);
+    struct function *function =
+        source ? function_put(source, placement->function_key, llvm_linkage_name(name)) : NULL;
+    if (!function || !function_describe(function, *file.s ? path_base(file.s) : NULL,
+                                        home ? home->function->flags : 0))
+        return false;
     source->runs = 1;
-    return !*file.s || note_spelling(importer, home, file.s, source) ? function : NULL;
+    if (*file.s && !note_spelling(importer, home, file.s, source))
+        return false;
+    return map_set(&importer->target_keys, stored->name_hash,
+                   function_target_key(source, function));
 }
 
-static bool add_counts(struct importer *importer, const struct llvm_function *stored)
+static bool add_counts(struct importer *importer, const struct placement *placement)
 {
-    const struct shape *from = &stored->shape;
-    struct function *function = place(importer, stored);
-    struct shape *shape = function ? shape_put(function, &from->key) : NULL;
+    const struct shape *from = &placement->stored->shape;
+    struct function *function = function_find(source_find(importer->target, placement->source_key),
+                                              placement->function_key);
+    struct shape *shape = shape_put(function, &from->key);
     bool ok = shape && shape_add_counts(
                            shape, &(struct shape){.key = from->key, .counters = from->counters});
     const size_t first_call = shape_offset(&from->key, COUNTER_CALL);
@@ -181,17 +217,30 @@ static bool add_counts(struct importer *importer, const struct llvm_function *st
     return ok;
 }
 
+/* In the profile's own order, so that each function is appended. */
+static bool add_functions(struct importer *importer)
+{
+    VEC(struct placement) placements = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < importer->counts->functions.len; i++)
+        ok = vec_add(&placements, placement_of(importer, &importer->counts->functions.at[i]));
+    vec_sort(&placements, placement_order);
+    /* Every call target needs its key before any counts are added. */
+    for (size_t i = 0; ok && i < placements.len; i++)
+        ok = add_function(importer, &placements.at[i]);
+    for (size_t i = 0; ok && i < placements.len; i++)
+        ok = add_counts(importer, &placements.at[i]);
+    vec_free(&placements);
+    return ok;
+}
+
 static bool add_all(struct importer *importer, const struct profile *known, struct profile *into)
 {
     const struct target *chosen;
     struct profile run = {0};
     bool ok = choose_target(importer->counts, known, &chosen, &importer->homes) &&
               (importer->target = target_put(&run, chosen ? chosen->name : LLVM_ANY_TARGET));
-    /* Every call target needs its key before any counts are added. */
-    vec_each (function, &importer->counts->functions)
-        ok = ok && place(importer, function);
-    vec_each (function, &importer->counts->functions)
-        ok = ok && add_counts(importer, function);
+    ok = ok && add_functions(importer);
     ok = ok && profile_merge(into, &run);
     profile_clear(&run);
     return ok;

@@ -1,5 +1,7 @@
 #include "profile/merge.h"
 
+#include "profile/bulk.h"
+
 bool shape_add_counts(struct shape *into, const struct shape *from)
 {
     size_t slot = 0;
@@ -27,9 +29,12 @@ bool shape_add_rekeyed(struct shape *into, const struct shape *from, const struc
     return true;
 }
 
-static bool function_merge(struct source *into, const struct function *from)
+/* A function that `into` lacks goes to `fresh`. */
+static bool function_merge(struct source *into, struct source *fresh, const struct function *from)
 {
-    struct function *function = function_put(into, from->key, from->name);
+    struct function *function = function_find(into, from->key);
+    if (!function)
+        function = function_put(fresh, from->key, from->name);
     if (!function || !function_describe(function, from->scope, from->flags))
         return false;
     function_place(function, from->position);
@@ -55,10 +60,30 @@ bool source_merge(struct target *into, const struct source *from)
     vec_each (variant, &from->variants)
         if (!variant_put(source, variant->context, variant->spelling, variant->output))
             return false;
-    vec_each (function, &from->functions)
-        if (!function_merge(source, function))
-            return false;
-    return true;
+    struct source fresh = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < from->functions.len; i++)
+        ok = function_merge(source, &fresh, &from->functions.at[i]);
+    if (ok)
+        ok = source_take_functions(source, &fresh);
+    source_clear(&fresh);
+    return ok;
+}
+
+static bool target_merge(struct target *into, const struct target *from)
+{
+    struct target fresh = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < from->sources.len; i++) {
+        const struct source *source = &from->sources.at[i];
+        ok = source_merge(source_find(into, source->key) ? into : &fresh, source);
+    }
+    if (ok)
+        ok = target_take_sources(into, &fresh);
+    vec_each (source, &fresh.sources)
+        source_clear(source);
+    vec_free(&fresh.sources);
+    return ok;
 }
 
 bool origin_merge(struct profile *into, const struct origin *origin)
@@ -81,11 +106,8 @@ bool profile_merge(struct profile *into, const struct profile *from)
 {
     vec_each (theirs, &from->targets) {
         struct target *target = target_put(into, theirs->name);
-        if (!target)
+        if (!target || !target_merge(target, theirs))
             return false;
-        vec_each (source, &theirs->sources)
-            if (!source_merge(target, source))
-                return false;
     }
     return origins_merge(into, from);
 }

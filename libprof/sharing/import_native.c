@@ -40,12 +40,18 @@ static bool add_origin(const struct strv *files, struct profile *profile)
     return vec_add(&profile->origins, origin);
 }
 
-static bool is_rejected(const struct strv *rejects, const char *path)
+/* Each reject begins with its file's path and a colon, and they are in the order of the files. */
+static void list_accepted(const struct strv *files, const struct strv *rejects,
+                          struct strv *accepted)
 {
-    vec_each (reject, rejects)
-        if (str_starts(*reject, path) && (*reject)[strlen(path)] == ':')
-            return true;
-    return false;
+    size_t next = 0;
+    vec_each (path, files) {
+        const char *rest = next < rejects->len ? str_after(rejects->at[next], *path) : NULL;
+        if (rest && *rest == ':')
+            next++;
+        else
+            strv_add(accepted, *path);
+    }
 }
 
 static bool read_set(struct reader *reader, const struct family *family, const char *name,
@@ -63,9 +69,7 @@ static bool read_set(struct reader *reader, const struct family *family, const c
         family->exchange->read(&reader->setting.context, files, &profile, &rejects, reader->err);
     vec_each (reject, &rejects)
         strv_add(import->rejects, shown(reader, *reject).s);
-    vec_each (path, files)
-        if (!is_rejected(&rejects, *path))
-            strv_add(&used, *path);
+    list_accepted(files, &rejects, &used);
     ok = ok && ((!rejects.failed && !used.failed && add_origin(&used, &profile)) ||
                 fail_memory(reader->err));
     if (ok && profile_total(&profile))
