@@ -1,8 +1,6 @@
 #include "package/status.h"
 
-#include <errno.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
@@ -46,10 +44,8 @@ static bool count_runs(const struct package *package, struct run_span files,
     const struct path path = stored_local_path(package);
     struct profile local = {0};
     import_list imports = {0};
-    /* Other users may see a shared store's records, but not its profiles. */
-    const bool readable = !package->exists || access(package->dir, W_OK) == 0 || errno != EACCES;
-    const bool ok = !readable || (stored_read_origins(path.s, &local, err) &&
-                                  stored_imports(package, &imports, err));
+    const bool ok = !stored_is_readable(package) || (stored_read_origins(path.s, &local, err) &&
+                                                     stored_imports(package, &imports, err));
     vec_each (origin, &local.origins)
         count_origin(status, origin);
     vec_each (import, &imports)

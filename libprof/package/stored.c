@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
@@ -19,6 +21,14 @@ struct path stored_local_path(const struct package *package)
 struct path stored_fetched_path(const struct package *package)
 {
     return package_path(package, "fetched");
+}
+
+bool stored_is_readable(const struct package *package)
+{
+    struct stat info;
+    return stat(package->dir, &info) != 0 || info.st_uid == geteuid() ||
+           access(package->dir, W_OK) == 0 || access(stored_local_path(package).s, R_OK) == 0 ||
+           geteuid() == 0;
 }
 
 bool stored_read(const struct package *package, const char *path, struct profile *profile,

@@ -12,6 +12,9 @@
 struct path stored_local_path(const struct package *package);
 struct path stored_fetched_path(const struct package *package);
 
+/* Other users may see a shared store's records, but not its profiles. */
+bool stored_is_readable(const struct package *package);
+
 /* Into an empty profile. A missing file is an empty profile. */
 bool stored_read(const struct package *package, const char *path, struct profile *profile,
                  prof_error *err);

@@ -1,16 +1,31 @@
 #include "sharing/export.h"
 
+#include <unistd.h>
+
+#include "base/fs.h"
 #include "base/hash.h"
 #include "package/collect.h"
+#include "package/stored.h"
 #include "profile/trim.h"
 
 /* Drawn no sooner, so that copies of a machine's image each get their own. */
-static bool draw_origin(struct package *package, prof_error *err)
+static bool draw_origin(const struct store *store, struct package *package, prof_error *err)
 {
     if (package->origin)
         return true;
-    package->origin = hash_random();
-    return package_save(package, err);
+    if (store_is_manageable(store->dir.s)) {
+        package->origin = hash_random();
+        return package_save(package, err);
+    }
+    /* With nowhere to note it, it has to come out the same each time. */
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    package->origin = hash_and_str(hash_str(host), package->dir) | 1;
+    warn_to(store->warner,
+            "%s is read-only and cannot note this export; do not import it together with one that "
+            "is made once the store is writable, or its runs count twice",
+            store->dir.s);
+    return true;
 }
 
 static bool list_runs(const struct store *store, const char *name, struct strv *paths,
@@ -54,8 +69,11 @@ bool export_bundle(struct store *store, const char *name, bool is_public, struct
     if (!store_lock(store, err))
         return false;
     bool ok = package_load(store, name, &package, err);
-    if (ok && package.exists && store_is_manageable(store->dir.s))
-        ok = draw_origin(&package, err) &&
+    const bool whole = ok && package.exists && stored_is_readable(&package);
+    if (ok && !whole && fs_exists(stored_local_path(&package).s))
+        warn_to(store->warner, "you may not read the profile of '%s', so it is left out", name);
+    if (whole)
+        ok = draw_origin(store, &package, err) &&
              collect_own(store, &package, &profile, &untranslated, err);
     else if (ok)
         ok = list_runs(store, name, &untranslated, err);
