@@ -19,29 +19,45 @@ void prof_store_close(prof_store *store)
     free(store);
 }
 
+typedef VEC(prof_package) package_list;
+
+static bool describe(const struct store *store, const struct run_list *runs, const char *name,
+                     package_list *packages, prof_error *err)
+{
+    struct package package;
+    struct package_status status = {0};
+    bool ok = package_load(store, name, &package, err);
+    if (ok)
+        ok = status_of(store, &package, runs_of_package(runs, name), &status, err);
+    const prof_package item = {name, state_name(status.state), status.runs, package.matched};
+    if (ok && !vec_add(packages, item))
+        ok = fail_memory(err);
+    status_clear(&status);
+    package_clear(&package);
+    return ok;
+}
+
 bool prof_store_each_package(prof_store *store,
                              bool (*visit)(const prof_package *package, void *context),
                              void *context, prof_error *err)
 {
-    struct run_list list;
+    struct run_list runs;
     struct strv names = {0};
+    package_list packages = {0};
     if (!store_lock(&store->store, err))
         return false;
-    bool more = true, ok = runs_scan(&store->store, &list, err) &&
-                           status_names(&store->store, &list, &names, err);
-    for (size_t i = 0; ok && more && i < names.len; i++) {
-        struct package package;
-        struct package_status status = {0};
-        ok = package_load(&store->store, names.at[i], &package, err) &&
-             status_of(&store->store, &package, runs_of_package(&list, names.at[i]), &status, err);
-        more = ok && visit(&(prof_package){package.name, state_name(status.state), status.runs,
-                                           package.matched},
-                           context);
-        status_clear(&status);
-        package_clear(&package);
-    }
+    bool ok = runs_scan(&store->store, &runs, err);
+    if (ok)
+        ok = status_names(&store->store, &runs, &names, err);
+    for (size_t i = 0; ok && i < names.len; i++)
+        ok = describe(&store->store, &runs, names.at[i], &packages, err);
+    /* The caller's function may take its time, or run profctl. */
     store_unlock(&store->store);
-    runs_clear(&list);
+    vec_each (package, &packages)
+        if (!visit(package, context))
+            break;
+    vec_free(&packages);
+    runs_clear(&runs);
     strv_free(&names);
     return ok;
 }
