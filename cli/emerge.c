@@ -1,54 +1,21 @@
-#include <string.h>
-
 #include "evaluate.h"
+#include "manager/emerge_line.h"
 #include "manager/portage.h"
 
 struct choice {
     bool profile, evaluate, force;
 };
 
-static bool is_number(const char *word)
-{
-    return *word && !word[strspn(word, "0123456789.")];
-}
-
-/* "=app-misc/foo-1.2" and "app-misc/foo::gentoo" stand for app-misc/foo. */
-static struct path package_of_atom(const char *atom)
-{
-    const bool versioned = strchr("=~<>", *atom);
-    struct path name = path_of("%s", atom + strspn(atom, "=~<>"));
-    char *end = strstr(name.s, "::");
-    if (end)
-        *end = '\0';
-    for (int part = 0; versioned && part < 2 && (end = strrchr(name.s, '-')); part++) {
-        const bool revision = end[1] == 'r';
-        *end = '\0';
-        if (!revision)
-            break;
-    }
-    return name;
-}
-
 static int evaluate(const struct cli_command *self, char **args, bool force)
 {
-    struct strv names = {0}, options = {0};
-    struct evaluate_request request = {.force = force};
+    struct emerge_line line;
     prof_error err;
-    for (; *args; args++) {
-        if (str_eq(*args, "--pretend") || (str_matches(*args, "-p* -[!-]*p*")))
-            request.pretend = true;
-        else if (**args == '-' || is_number(*args))
-            strv_add(&options, *args);
-        else
-            strv_add(&names, package_of_atom(*args).s);
-    }
-    request.names = names.len ? names.at : args;
-    request.options = options.at;
-    const int status = (names.failed || options.failed) && !fail_memory(&err)
-                           ? cli_fail(&err)
-                           : cli_evaluate(self, &request);
-    strv_free(&names);
-    strv_free(&options);
+    const bool ok = emerge_line_parse(args, &line, &err);
+    const struct evaluate_request request = {line.packages.len ? line.packages.at
+                                                               : (char *[]){NULL},
+                                             line.options.at, force, line.pretend};
+    const int status = ok ? cli_evaluate(self, &request) : cli_fail(&err);
+    emerge_line_clear(&line);
     return status;
 }
 

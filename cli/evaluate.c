@@ -119,15 +119,14 @@ static int run(const struct cli_command *self, char **argv)
 {
     struct evaluate_request request = {.names = argv};
     const struct cli_option options[] = {
-        {"force", 0, NULL, "Take the named packages even if they have not run enough",
+        {"force", 0, NULL,
+         "Take the named packages even if they have not run enough, or once failed",
          .flag = &request.force},
         {"pretend", 0, NULL, "Only show the plan", .flag = &request.pretend},
         {0},
     };
     cli_parse(self, options, argv);
-    /* The owner could have written any command into a record. */
-    prof_error err;
-    return store_become_owner(cli_store(), &err) ? cli_evaluate(self, &request) : cli_fail(&err);
+    return cli_evaluate(self, &request);
 }
 
 const struct cli_command cmd_evaluate = {

@@ -132,13 +132,13 @@ All three take:
 *evaluate* [_PKG_...] [*--force*] [*--pretend*]
 	Flush running programs, then rebuild each ready package as it was built, with
 	its profile. One failure does not stop the rest. *--force* takes the named
-	packages even if some of their executables never ran. *--pretend* only shows the
-	plan, with the reason for each package left out.
+	packages even if some of their executables never ran, or their last build failed.
+	*--pretend* only shows the plan, with the reason for each package left out.
 
 *emerge* [*--profile* | *--profile-evaluate* | *--force-profile-evaluate*] _ARG_...
 	Run *emerge*(1). *--profile* instruments what it builds; the other two are
 	*evaluate* and *evaluate --force*. A package that fails only under profctl is
-	built plainly, and marked.
+	built plainly, and tried again at its next version.
 
 # COMPILE-TIME TRACES
 

@@ -93,9 +93,9 @@ ___profctl_commit() {
 ___profctl_between_phases() {
     case " ${MISC_FUNCTIONS_ARGS} " in
     *" install_qa_check "*)
-        [[ -d ${___profctl_dir}/build ]] || return
+        [[ -e ${___profctl_dir}/stage ]] || return
         ___profctl_step installed "${___profctl_dir}" "${D}" --pack "${___profctl_pack}" >/dev/null
-        ___profctl_tidy_build_info
+        [[ ! -d ${___profctl_dir}/build ]] || ___profctl_tidy_build_info
         ;;
     *"dyn_package "*) [[ ! -d ${___profctl_dir} ]] || : >"${___profctl_dir}/packaged" ;;
     *" success_hooks "*) ___profctl_commit ;;

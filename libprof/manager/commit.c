@@ -1,6 +1,7 @@
 /* The last step of a hook: the store hears how the build ended, or that its package is gone. */
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -70,9 +71,12 @@ static const char *why_fruitless(const struct commit *commit)
         return NULL;
     if (!compiled)
         return "it compiles nothing, or names its compiler by an absolute path";
-    return staged->phase == PHASE_INSTRUMENTED && !staged->binaries.len
-               ? "it installs nothing that could be instrumented"
-               : NULL;
+    if (staged->phase == PHASE_INSTRUMENTED)
+        return staged->binaries.len ? NULL : "it installs nothing that could be instrumented";
+    if (isnan(staged->matched))
+        return "the hook was not shown its files, so they are not known to be optimised";
+    return commit->stage->files == FILES_WITHOUT_CODE ? "it installs nothing that was compiled"
+                                                      : NULL;
 }
 
 /* From here on, runs of binaries that are not listed can only be those of its static libraries. */
@@ -152,6 +156,19 @@ static bool commit_uninstrumented(struct commit *commit, const char *fruitless)
            collect_fold_package(commit->store, package, NULL, commit->err);
 }
 
+/* The build reused objects of an instrumented one, whose binaries stay listed. */
+static bool commit_still_instrumented(struct commit *commit)
+{
+    struct package *package = &commit->package;
+    package->phase = PHASE_INSTRUMENTED;
+    if (!package_set_text(&package->reason, "its files hold the counters of an earlier build",
+                          commit->err))
+        return false;
+    warn_to(commit->store->warner, "%s: %s; build it from clean sources", package->name,
+            package->reason);
+    return package_save(package, commit->err);
+}
+
 static bool update_record(struct commit *commit)
 {
     struct package *package = &commit->package, *staged = &commit->stage->package;
@@ -165,9 +182,11 @@ static bool update_record(struct commit *commit)
     SWAP(package->version, staged->version);
     if (commit->stage->wrapped && !keep_build(commit))
         return false;
-    return staged->phase == PHASE_INSTRUMENTED && !fruitless
-               ? commit_instrumented(commit)
-               : commit_uninstrumented(commit, fruitless);
+    if (staged->phase == PHASE_INSTRUMENTED && !fruitless)
+        return commit_instrumented(commit);
+    if (commit->stage->files == FILES_WITH_COUNTERS)
+        return commit_still_instrumented(commit);
+    return commit_uninstrumented(commit, fruitless);
 }
 
 bool stage_commit(struct store *store, struct stage *stage, prof_error *err)

@@ -67,7 +67,8 @@ static void explain_wait(struct evaluation *item, const struct package_status *s
 static void judge(const struct store *store, struct evaluation *item,
                   const struct package_status *status, bool force)
 {
-    const char *reason = reason_to_leave(&item->package, status->state);
+    const bool retry = force && item->package.barred && status->has_data;
+    const char *reason = reason_to_leave(&item->package, retry ? STATE_READY : status->state);
     if (reason)
         conclude(item, VERDICT_LEFT, reason);
     else if (status->state == STATE_READY)
@@ -165,6 +166,9 @@ bool evaluate_plan(struct store *store, char *const *names, bool force, evaluati
                    prof_error *err)
 {
     struct strv chosen = {0};
+    /* The owner could have written any command into a record. */
+    if (!store_become_owner(store, err))
+        return false;
     bool ok = list_names(store, names, &chosen, err);
     vec_each (name, &chosen)
         flush_running(store, *name);
@@ -189,6 +193,10 @@ static bool reload(const struct store *store, struct evaluation *item, bool *cha
 static bool rebuild(const struct store *store, struct evaluation *item, char *const *options,
                     bool after_failure, prof_error *err)
 {
+    if (item->package.others_can_edit)
+        return fail_as(err, PROF_ERROR_NOT_FOUND,
+                       "%s: another user can edit this record, so its command is not run",
+                       item->package.dir);
     struct strv env = {0};
     strv_addf(&env, "PROFCTL_STORE=%s", store->dir.s);
     strv_add(&env,
@@ -205,6 +213,8 @@ static bool rebuild(const struct store *store, struct evaluation *item, char *co
                               "the hook did not record the build; run 'profctl hooks install %s'",
                               item->package.manager));
     strv_free(&env);
+    if (ok && item->package.phase == PHASE_INSTRUMENTED)
+        return fail_as(err, PROF_ERROR_NOT_FOUND, "the new package still holds instrumented code");
     return ok;
 }
 

@@ -25,7 +25,10 @@ struct evaluation {
 };
 typedef VEC(struct evaluation) evaluation_list;
 
-/* Flushes, then judges the named packages, or all. A name without a slot stands for every slot. */
+/*
+ * Flushes, then judges the named packages, or all. A name without a slot stands for every slot.
+ * Root first becomes the store's owner, for good.
+ */
 bool evaluate_plan(struct store *store, char *const *names, bool force, evaluation_list *plan,
                    prof_error *err);
 /* Carries out a planned verdict. `options` are for the package manager, and may be NULL. */

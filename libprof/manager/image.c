@@ -1,6 +1,7 @@
 /* The files that a build has installed for packaging. */
 #include <elf.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/fs.h"
 #include "build/archive.h"
@@ -97,11 +98,26 @@ static bool embed(const struct image *image, const char *path, const struct logg
     return ok;
 }
 
+/* The counters of another package's static library are not this build's doing. */
+static enum staged_files classify(const struct stage *stage, const struct mapping *file)
+{
+    struct archive_walk walk;
+    struct binary_note note;
+    if (!archive_walk_begin(&walk, file->data, file->len) &&
+        (file->len < SELFMAG || memcmp(file->data, ELFMAG, SELFMAG) != 0))
+        return FILES_WITHOUT_CODE;
+    const bool counts = note_parse(file->data, file->len, &note, NULL)
+                            ? note.package == hash_str(stage->package.name)
+                            : holds_instrumented_code(file->data, file->len);
+    return counts ? FILES_WITH_COUNTERS : FILES_WITH_CODE;
+}
+
 static bool take_file(struct image *image, const char *path, const char *installed_as,
                       const struct mapping *file)
 {
     struct archive_walk walk;
     struct binary_note note;
+    image->stage->files = MAX(image->stage->files, classify(image->stage, file));
     if (note_parse(file->data, file->len, &note, NULL)) {
         const uint64_t *shared = map_get(&image->links, note.id);
         image->instrumented = true;
@@ -144,6 +160,7 @@ static bool review(struct image *image, const char *dir)
     if (stage->session.mode == MODE_OPTIMIZE &&
         !package_commit_optimized(&stage->package, &stage->session, &image->log, image->err))
         return false;
+    stage->files = MAX(stage->files, FILES_WITHOUT_CODE);
     const bool ok = take_files(image, dir);
     return stage_save(stage, ok ? image->err : NULL) && ok;
 }
@@ -151,8 +168,6 @@ static bool review(struct image *image, const char *dir)
 bool stage_installed(struct store *store, struct stage *stage, const char *dir, bool *instrumented,
                      prof_error *err)
 {
-    if (!stage->wrapped)
-        return true;
     struct image image = {stage, .err = err};
     const bool ok = log_read(stage->session.log.s, &image.log, err) && review(&image, dir) &&
                     (stage->hermetic || stage_trains_on_tests(store, stage) ||

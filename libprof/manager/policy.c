@@ -53,6 +53,16 @@ static bool failed_just_now(const char *name)
     return found;
 }
 
+/* A failure may have been a passing one, so another version or an explicit mode tries again. */
+static bool is_barred(const struct question *question)
+{
+    const struct package *package = &question->package;
+    if (failed_just_now(package->name))
+        return true;
+    return package->barred && str_eq(package->version, question->request->version) &&
+           question->wish != WISH_INSTRUMENT && question->wish != WISH_OPTIMIZE;
+}
+
 static const char *reason_to_skip(const struct question *question)
 {
     const struct stage_request *request = question->request;
@@ -151,7 +161,7 @@ static bool decide_with_store(struct question *question)
     struct decision *decision = question->decision;
     const bool wanted = question->wish > WISH_OFF;
     decision->recorded = wanted || package->exists;
-    decision->barred = package->barred || failed_just_now(package->name);
+    decision->barred = is_barred(question);
     const char *reason = reason_to_skip(question);
     if (reason)
         decision->reason = path_of("%s", reason);

@@ -107,18 +107,16 @@ struct emerge {
     struct strv env;
     struct buf plain;        /* the value of PLAIN_VARIABLE */
     struct strv seen;        /* the same names */
-    struct path last_failed; /* as emerge names it */
+    struct strv just_failed; /* in the last run, as emerge names them */
     prof_error *err;
 };
 
-/* Sets `*any` if a further package has failed under profctl. */
-static bool take_failures(struct emerge *emerge, bool *any)
+static bool take_failures(struct emerge *emerge)
 {
     struct buf text = {0};
     struct strv row = {0};
     const bool ok = fs_read(emerge->failures.s, FAILURES_MAX_BYTES, &text, emerge->err);
     struct cursor in = cursor_over(text.data, text.len);
-    *any = false;
     while (ok && row_next(&in, &row)) {
         const char *name = row_field(&row, 1);
         if (strv_has(&emerge->seen, name))
@@ -126,12 +124,13 @@ static bool take_failures(struct emerge *emerge, bool *any)
         warn_to(emerge->store->warner, "%s failed under profctl; building it plainly", name);
         strv_add(&emerge->seen, name);
         buf_printf(&emerge->plain, " %s", name);
-        emerge->last_failed = path_of("%.*s-%s", (int)strcspn(name, ":"), name, row_field(&row, 2));
-        *any = true;
+        strv_addf(&emerge->just_failed, "%.*s-%s", (int)strcspn(name, ":"), name,
+                  row_field(&row, 2));
     }
     strv_free(&row);
     buf_free(&text);
-    return ok && (!(emerge->seen.failed || emerge->plain.failed) || fail_memory(emerge->err));
+    return ok && (!(emerge->seen.failed || emerge->plain.failed || emerge->just_failed.failed) ||
+                  fail_memory(emerge->err));
 }
 
 static bool run_emerge(const struct emerge *emerge, char *const *args, struct buf *out, int *status)
@@ -148,14 +147,31 @@ static bool run_emerge(const struct emerge *emerge, char *const *args, struct bu
     return ok;
 }
 
-/* --keep-going drops a failed package from the list that --resume goes on with. */
-static bool can_resume(const struct emerge *emerge)
+/* When in doubt, yes. */
+static bool may_keep_going(char *const *args)
 {
+    struct buf defaults = {0};
+    struct proc_result ended;
+    const struct proc ask = {(char *[]){"portageq", "envvar", "EMERGE_DEFAULT_OPTS", NULL},
+                             .out = &defaults, .quiet = true};
+    bool may = !proc_run(&ask, &ended, NULL) || strstr(buf_str(&defaults), "--keep");
+    for (; *args; args++)
+        may |= str_starts(*args, "--keep");
+    buf_free(&defaults);
+    return may;
+}
+
+/* --keep-going drops failed packages, and all that need them, from the list for --resume. */
+static bool can_resume(const struct emerge *emerge, char *const *args)
+{
+    if (may_keep_going(args))
+        return false;
     struct buf plan = {0};
-    int status;
-    const bool can = run_emerge(emerge, (char *[]){"--resume", "--pretend", "--color=n", NULL},
-                                &plan, &status) &&
-                     status == 0 && strstr(buf_str(&plan), emerge->last_failed.s);
+    int status = 1;
+    run_emerge(emerge, (char *[]){"--resume", "--pretend", "--color=n", NULL}, &plan, &status);
+    bool can = status == 0;
+    vec_each (name, &emerge->just_failed)
+        can = can && strstr(buf_str(&plan), *name);
     buf_free(&plan);
     return can;
 }
@@ -163,12 +179,13 @@ static bool can_resume(const struct emerge *emerge)
 static bool run_until_done(struct emerge *emerge, char *const *args, int *status)
 {
     char *const resume[] = {"--resume", "--ask=n", NULL};
-    for (char *const *next = args;; next = can_resume(emerge) ? resume : args) {
-        bool again = false;
-        if (!run_emerge(emerge, next, NULL, status) ||
-            (*status && !proc_interrupted() && !take_failures(emerge, &again)))
+    for (char *const *next = args;; next = can_resume(emerge, args) ? resume : args) {
+        strv_free(&emerge->just_failed);
+        if (!run_emerge(emerge, next, NULL, status))
             return false;
-        if (!again)
+        if (*status && !proc_interrupted() && !take_failures(emerge))
+            return false;
+        if (!emerge->just_failed.len)
             return true;
     }
 }
@@ -191,6 +208,7 @@ bool portage_emerge(const struct store *store, const char *mode, char *const *ar
     fs_remove_tree(scratch.s, NULL);
     strv_free(&emerge.env);
     strv_free(&emerge.seen);
+    strv_free(&emerge.just_failed);
     buf_free(&emerge.plain);
     return ok;
 }

@@ -40,6 +40,7 @@ bool stage_save(struct stage *stage, prof_error *err)
     row_u64(&row, stage->wrapped);
     row_u64(&row, stage->hermetic);
     row_u64(&row, stage->user);
+    row_u64(&row, stage->files);
     row_end(&row);
     const bool ok =
         package_save(&stage->package, err) && fs_write(file_in(stage->dir.s).s, &row, 0, err);
@@ -58,7 +59,8 @@ static void take_fields(const struct strv *row, struct stage *stage)
     session->cache_dir = path_of("%s", row_field(row, field++));
     stage->wrapped = row_field_u64(row, field++);
     stage->hermetic = row_field_u64(row, field++);
-    stage->user = (uid_t)row_field_u64(row, field);
+    stage->user = (uid_t)row_field_u64(row, field++);
+    stage->files = (enum staged_files)row_field_u64(row, field);
 }
 
 bool stage_load(const char *dir, struct stage *stage, prof_error *err)

@@ -16,6 +16,9 @@
 /* A file that gets a row for each build that fails under profctl. */
 #define FAILURES_VARIABLE "PROFCTL_FAILURES"
 
+/* What was found among the files to be packaged. A later value outranks an earlier one. */
+enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
+
 struct stage {
     struct path dir;
     struct package package; /* what its record is to say */
@@ -23,6 +26,7 @@ struct stage {
     bool wrapped;  /* its compiles go through the wrapper */
     bool hermetic; /* has a bundle of its own, and leaves the store alone */
     uid_t user;    /* who runs the build, if root began it for another; else 0 */
+    enum staged_files files;
 };
 
 struct stage_request {

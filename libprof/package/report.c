@@ -68,7 +68,13 @@ static const char *next_step(const struct package *package, const struct package
         return managed ? "its next build in auto mode instruments it again"
                        : "instrument and train it again";
     case STATE_SKIPPED:
-        if (managed && !package->barred)
+        if (package->barred && status->has_data)
+            return "its next version is tried again; to try now, run 'profctl evaluate --force' on "
+                   "it";
+        if (package->barred)
+            return "its next version is tried again; to try now, build it with "
+                   "PROFCTL_MODE=instrument";
+        if (managed)
             return "nothing; its next build is judged anew";
         break;
     }
