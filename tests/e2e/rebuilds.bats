@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031
 # What evaluate runs, as whom, and what it then reports. A script that calls the hook's steps stands
 # in for emerge.
 
@@ -112,5 +113,6 @@ END
     # shellcheck disable=SC2016
     bash -c 'while read -r option word _; do
         profctl emerge --profile-evaluate "$option" "$word" 2>/dev/null; echo "$option $word $?"
-    done' <cases | diff cases -
+    done' <cases >ours
+    diff cases ours
 }
