@@ -63,7 +63,7 @@ static bool run_in_session(const char *dir, const struct command *command, char 
     }
     if (is_linker_name(name) && session.mode == MODE_INSTRUMENT) {
         command_leave_session();
-        linker_prepare(&session, command);
+        return linker_run(&session, command, result);
     }
     /* Any other tool stays in the session: GHC runs opt and llc, and a Julia script may run a
      * build. */

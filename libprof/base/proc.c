@@ -178,19 +178,25 @@ bool proc_run(const struct proc *proc, struct proc_result *result, prof_error *e
     return !cause || fail_errno(err, proc->program ? proc->program : proc->argv[0]);
 }
 
-bool proc_output(char *const *argv, struct buf *out, prof_error *err)
+bool proc_check(struct proc proc, prof_error *err)
 {
-    struct buf errors = {0};
+    struct buf unwanted = {0};
+    struct buf *errors = proc.errors = proc.errors ? proc.errors : &unwanted;
     struct proc_result result;
-    const struct proc proc = {.argv = argv, .out = out, .errors = &errors, .quiet = true};
+    proc.quiet = true;
     bool ok = proc_run(&proc, &result, err);
     if (ok && result.status != 0) {
-        while (errors.len && errors.data[errors.len - 1] == '\n')
-            errors.data[--errors.len] = '\0';
-        ok = fail(err, "%s exited with status %d%s%s", argv[0], result.status,
-                  errors.len ? ": " : "",
-                  buf_str(&errors) + (errors.len > 600 ? errors.len - 600 : 0));
+        while (errors->len && errors->data[errors->len - 1] == '\n')
+            errors->data[--errors->len] = '\0';
+        ok = fail(err, "%s exited with status %d%s%s", proc.argv[0], result.status,
+                  errors->len ? ": " : "",
+                  buf_str(errors) + (errors->len > 600 ? errors->len - 600 : 0));
     }
-    buf_free(&errors);
-    return ok && (!out || !out->failed || fail_memory(err));
+    buf_free(&unwanted);
+    return ok && (!proc.out || !proc.out->failed || fail_memory(err));
+}
+
+bool proc_output(char *const *argv, struct buf *out, prof_error *err)
+{
+    return proc_check((struct proc){.argv = argv, .out = out}, err);
 }

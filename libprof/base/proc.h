@@ -31,8 +31,9 @@ struct proc_result {
  * passed on to it, so that the caller gets to clean up.
  */
 bool proc_run(const struct proc *proc, struct proc_result *result, prof_error *err);
-/* Runs quietly, and fails with the program's last words unless it exits with 0. `out` may be NULL.
- */
+/* Runs quietly, and fails with the program's last words unless it exits with 0. */
+bool proc_check(struct proc proc, prof_error *err);
+/* The same, for a program that inherits its folder and environment. `out` may be NULL. */
 bool proc_output(char *const *argv, struct buf *out, prof_error *err);
 /* The signal that asked us to stop during some proc_run, or 0. */
 int proc_interrupted(void);

@@ -33,7 +33,8 @@ static const struct {
      VALUE | DROPPED},
     {"-c -MD -MMD -MP -MG -M[FTQJ]?* -Wp,-M* -Wl,* -[Llxo]?* --output=* -shared -static* "
      "-rdynamic -pie -no-pie -s -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* "
-     "--ld-path=* -save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* -fstack-usage "
+     "--ld-path=* -save-temps* --save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* "
+     "-fstack-usage "
      "-fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* -fdeps-* "
      "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
      DROPPED},
@@ -69,13 +70,11 @@ static unsigned traits_of(const char *option)
     return 0;
 }
 
-/* Where autoconf, CMake, Meson and waf keep the programs that test the compiler. */
+/* What configure scripts and their like call the programs that test the compiler. */
 static bool is_probe_file(const char *path)
 {
-    return str_matches(path_base(path), "conftest.* conftest[0-9]* conftst* CMake*CompilerId* "
-                                        "CMake*CompilerABI* cmTC_* sanitycheck*") ||
-           str_matches(path, "*CMakeFiles/CMakeTmp* *CMakeFiles/CMakeScratch/* "
-                             "*CMakeFiles/_CMakeLTOTest* *meson-private/* */.conf_check_*");
+    return str_matches(path_base(path), "conftest* conftst* sanitycheck* autotest* ztest[0-9]* "
+                                        "test-flag* have_* try.* tmp-conf-* qemu-conf* ffconf*");
 }
 
 struct parser {
@@ -91,8 +90,10 @@ static void take_file(struct parser *parser, const char *name)
     const bool by_suffix = str_eq(parser->language, "none");
     const char *suffix = path_suffix(name);
     call->probe |= is_probe_file(name);
-    if (str_matches(name, "- /dev/std* /dev/null /dev/fd/* /proc/*/fd/*"))
+    if (str_matches(name, "- /dev/std* /dev/null /dev/fd/* /proc/*/fd/*")) {
         call->probe = call->reads_input = true;
+        call->untouched = "its source is not a file";
+    }
     if (by_suffix ? str_matches(suffix, ".c .cc .cp .cpp .cxx .c++ .C .CPP")
                   : str_matches(parser->language, "c c++")) {
         parser->failed |= !vec_add(&call->sources, (struct call_source){name, parser->language});
@@ -143,6 +144,10 @@ static void note_meaning(struct parser *parser, const char *option, const char *
         call->dump_suffix = next;
     else if (str_matches(option, "-flto -flto=* -fno-lto"))
         call->lto = !str_eq(option, "-fno-lto");
+    if (str_matches(option, "-save-temps=* --save-temps=*"))
+        call->dumps_here = str_ends(option, "=cwd");
+    if (str_matches(option, "-save-temps=* --save-temps=* -dumpdir"))
+        call->dump_dir_is_void = !str_eq(option, "-dumpdir");
     parser->stops_early |= str_matches(option, "-c -S");
     parser->no_libraries |= str_matches(option, "-nostdlib -nodefaultlibs -nolibc");
     parser->no_start_files |= str_matches(option, "-nostdlib -nostartfiles");

@@ -22,14 +22,16 @@ struct call {
     uint64_t codegen;                /* hash of the options that can change a function's shape */
     const char *output;              /* -o, or NULL */
     const char *dump_dir, *dump_base, *dump_suffix;
+    bool dumps_here;       /* -save-temps=cwd */
+    bool dump_dir_is_void; /* a later -save-temps=WHERE overrides it */
     const char *untouched; /* why the sources must be compiled as they are, or NULL */
     bool builds;           /* makes an object or a binary: not a query, -E or -fsyntax-only */
     bool links, shared, relocatable;
     bool bare;          /* a link without the C library or its start-up code */
     bool explicit_libc; /* -nostdlib, with the C library named, as libtool links C++ */
     bool lto;
-    bool probe;       /* a build system is testing the compiler */
-    bool reads_input; /* a source comes from a pipe, so the call cannot be repeated */
+    bool probe;       /* its names suggest that a build system is testing the compiler */
+    bool reads_input; /* a source comes from a descriptor */
     bool own_profile; /* has profile or coverage flags of its own */
     bool sets_colour;
 };

@@ -25,6 +25,7 @@ struct job_source {
     uint64_t key;      /* the profile's key for it */
     uint64_t text;     /* hash of the preprocessed text, without paths and line numbers */
     uint64_t context;  /* `text`, with the flags and the compiler's version */
+    uint64_t input;    /* hash of exactly what the compiler proper reads; 0 if that is not known */
     struct strv files; /* every file that it includes, and itself, as the compiler spells them */
     struct hazards hazards;
 };
@@ -34,6 +35,8 @@ struct job {
     const struct call *call;
     const struct compiler *compiler;
     const char *root;
+    const char *dir;         /* where job_run runs the compiler; NULL for here */
+    char *const *helper_env; /* and its changes to the environment, or NULL */
     const char *records_dir; /* see build/records.h */
     const char *session_dir; /* shared by the calls of this build */
     const char *scratch_dir; /* this call's alone */
@@ -43,6 +46,7 @@ struct job {
     VEC(struct job_source) sources;
     struct strv flags;  /* what the family adds to the end of the command line */
     struct strv env;    /* and its changes to the environment, as in struct proc */
+    struct strv args;   /* unless empty, these replace the call's own arguments */
     VEC(uint64_t) used; /* match_id of each shape that the compiler was given */
     void *state;        /* the family's own, from `optimize` to `finish` */
 };
@@ -85,6 +89,8 @@ struct family {
      * there is no usable data. Also called for links, which have no sources.
      */
     bool (*optimize)(struct job *job, const struct profile_file *snapshot, prof_error *err);
+    /* After that compile, if it passed: fails if the compiler has ignored the profile. Optional. */
+    bool (*check_taken)(const struct job *job, prof_error *err);
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */
     void (*finish)(struct job *job);
 
@@ -94,5 +100,9 @@ struct family {
 /* Runs the compiler quietly on one source, with the call's options and `extra`. */
 bool job_compile(const struct job *job, const struct job_source *source, const struct strv *extra,
                  struct buf *out, prof_error *err);
+/* The same, collecting whatever `proc` asks for. */
+bool job_run(const struct job *job, const struct job_source *source, const struct strv *extra,
+             struct proc proc, prof_error *err);
+void job_source_clear(struct job_source *source);
 
 #endif

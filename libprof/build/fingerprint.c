@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Notes the file in a line of the form: # 12 "name" flags */
 static void note_file(const char *line, const char *end, struct strv *files)
@@ -61,17 +62,44 @@ static uint64_t hash_without(const struct buf *text, const char *root)
     return hash_and_u64(hash, hash_bytes(at, (size_t)(end - at)));
 }
 
-static bool preprocess(const struct job *job, const struct job_source *source, bool pin_positions,
+/*
+ * The text as it is, with its positions, and the command of the compiler proper, which -v shows.
+ * That has the options that come from the environment, from specs, or from a script in between.
+ */
+static uint64_t hash_input(const struct job *job, const struct buf *text, const struct buf *report)
+{
+    struct stat compiler;
+    /* The assembler would read files that the preprocessor knows nothing of. */
+    if (strstr(text->data, ".incbin") || strstr(text->data, ".include ") ||
+        stat(job->compiler->path.s, &compiler) != 0)
+        return 0;
+    uint64_t hash = hash_and_u64(hash_bytes(text->data, text->len), (uint64_t)compiler.st_mtime);
+    struct strv lines = {0};
+    strv_split(&lines, buf_str(report), "\n");
+    vec_each (line, &lines)
+        if (**line == ' ' && strstr(*line, " -E "))
+            hash = hash_and_str(hash, *line);
+    strv_free(&lines);
+    return hash;
+}
+
+static bool preprocess(const struct job *job, struct job_source *source, bool pin_positions,
                        struct buf *text, prof_error *err)
 {
     struct strv flags = {0};
-    strv_add_all(&flags, "-E", "-g0");
+    struct buf report = {0};
+    strv_add_all(&flags, "-E", "-g0", "-v");
     if (pin_positions)
         strv_add_all(&flags, "-D__LINE__=1", "-D__FILE__=\"file\"", "-D__BASE_FILE__=\"file\"",
                      "-D__FILE_NAME__=\"file\"", "-D__DATE__=\"Jan  1 1970\"",
                      "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"");
     buf_clear(text);
-    const bool ok = job_compile(job, source, &flags, text, err);
+    const bool ok =
+        job_run(job, source, &flags, (struct proc){.out = text, .errors = &report}, err);
+    buf_add_u8(text, '\n');
+    if (ok && !text->failed)
+        source->input = hash_input(job, text, &report);
+    buf_free(&report);
     strv_free(&flags);
     return ok;
 }
@@ -79,10 +107,10 @@ static bool preprocess(const struct job *job, const struct job_source *source, b
 bool fingerprint(const struct job *job, struct job_source *source, prof_error *err)
 {
     struct buf text = {0};
+    bool ok = preprocess(job, source, true, &text, err);
     /* A source that includes __FILE__ needs the real value. */
-    bool ok = preprocess(job, source, true, &text, err) ||
-              (!proc_interrupted() && preprocess(job, source, false, &text, err));
-    buf_add_u8(&text, '\n');
+    if (!ok && !proc_interrupted())
+        ok = preprocess(job, source, false, &text, err);
     if (ok && !text.failed) {
         drop_positions(&text, &source->files);
         strv_sort_unique(&source->files);

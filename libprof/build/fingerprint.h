@@ -4,7 +4,7 @@
 
 #include "build/family.h"
 
-/* Preprocesses the source, and fills in its `text`, `context`, `files` and `hazards`. */
+/* Preprocesses the source, and fills in its `text`, `context`, `input`, `files` and `hazards`. */
 bool fingerprint(const struct job *job, struct job_source *source, prof_error *err);
 
 #endif

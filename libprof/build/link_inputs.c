@@ -57,6 +57,8 @@ void link_inputs(const struct strv *args, struct strv *paths)
         else if (*word != '-')
             add_file(word, paths);
     }
+    if (getenv("LIBRARY_PATH"))
+        strv_split(&dirs, getenv("LIBRARY_PATH"), ":");
     vec_each (name, &libraries)
         add_library(*name, &dirs, prefers_static, paths);
     paths->failed |= words.failed || dirs.failed || libraries.failed;
@@ -64,4 +66,21 @@ void link_inputs(const struct strv *args, struct strv *paths)
     strv_free(&words);
     strv_free(&dirs);
     strv_free(&libraries);
+}
+
+struct path link_find_input(const struct strv *args, bool (*test)(const void *data, size_t len))
+{
+    struct strv paths = {0};
+    struct path found = {""};
+    link_inputs(args, &paths);
+    vec_each (path, &paths) {
+        struct mapping file;
+        if (*found.s || str_matches(*path, "*.so *.so.[0-9]*") || !fs_map(*path, &file, NULL))
+            continue;
+        if (file.len && test(file.data, file.len))
+            found = path_of("%s", *path);
+        fs_unmap(&file);
+    }
+    strv_free(&paths);
+    return found;
 }

@@ -104,6 +104,7 @@ bool log_append_made(const char *path, const written_files *files, prof_error *e
 bool log_append(const char *path, const struct logged_call *call, prof_error *err)
 {
     struct buf rows = {0};
+    row_end(&rows); /* a full disk may have left half a line */
     row_begin(&rows, "call");
     row_str(&rows, outcome_name(call->outcome));
     row_str(&rows, call->dir ? call->dir : "");
@@ -111,6 +112,9 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
     row_str(&rows, call->target ? call->target : "");
     row_hex(&rows, call->unit);
     row_end(&rows);
+    if (call->compiler)
+        row_put_str(&rows, "compiler", call->compiler);
+    put_list(&rows, "environment", &call->environment);
     put_list(&rows, "argv", &call->argv);
     put_list(&rows, "expanded", &call->expanded);
     put_list(&rows, "added", &call->added);
@@ -125,6 +129,7 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
         row_hex(&rows, source->text);
         row_hex(&rows, source->context);
         row_hex(&rows, source->digest);
+        row_hex(&rows, source->input);
         row_end(&rows);
     }
     if (call->binary) {
@@ -155,12 +160,13 @@ static bool read_call(const struct strv *row, struct build_log *log)
 
 static struct strv *list_for(const struct strv *row, struct logged_call *call)
 {
-    return row_is(row, "argv")       ? &call->argv
-           : row_is(row, "expanded") ? &call->expanded
-           : row_is(row, "added")    ? &call->added
-           : row_is(row, "objects")  ? &call->objects
-           : row_is(row, "inputs")   ? &call->inputs
-                                     : NULL;
+    return row_is(row, "argv")          ? &call->argv
+           : row_is(row, "expanded")    ? &call->expanded
+           : row_is(row, "environment") ? &call->environment
+           : row_is(row, "added")       ? &call->added
+           : row_is(row, "objects")     ? &call->objects
+           : row_is(row, "inputs")      ? &call->inputs
+                                        : NULL;
 }
 
 static bool read_detail(const struct strv *row, struct logged_call *call)
@@ -169,9 +175,13 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
         struct logged_source *source = vec_push(&call->sources);
         if (source)
             *source = (struct logged_source){strdup(row_field(row, 1)), row_field_hex(row, 2),
-                                             row_field_hex(row, 3), row_field_hex(row, 4),
-                                             row_field_hex(row, 5)};
+                                             row_field_hex(row, 3),     row_field_hex(row, 4),
+                                             row_field_hex(row, 5),     row_field_hex(row, 6)};
         return source && source->path;
+    }
+    if (row_is(row, "compiler") && !call->compiler) {
+        call->compiler = strdup(row_field(row, 1));
+        return call->compiler != NULL;
     }
     if (row_is(row, "binary") && !call->binary) {
         call->binary_id = row_field_hex(row, 2);
@@ -265,6 +275,8 @@ void logged_call_clear(struct logged_call *call)
     strv_free(&call->early);
     strv_free(&call->inlines);
     written_files_free(&call->wrote);
+    strv_free(&call->environment);
+    free(call->compiler);
     free(call->dir);
     free(call->reason);
     free(call->target);

@@ -20,6 +20,7 @@ struct logged_source {
     char *path;
     uint64_t key, text, context;
     uint64_t digest; /* a hash of its object as compiled with our flags; 0 if there is none */
+    uint64_t input;  /* see struct job_source */
 };
 
 /* A file, by its absolute path, and the file_digest of what was written to it. */
@@ -32,9 +33,11 @@ typedef VEC(struct written_file) written_files;
 struct logged_call {
     enum outcome outcome;
     char *dir, *reason, *target;
-    struct strv argv;     /* the compiler and its arguments */
-    struct strv expanded; /* the arguments with response files expanded, if there were any */
-    struct strv added;    /* our flags */
+    char *compiler;          /* the program behind any launcher; NULL in older logs */
+    struct strv environment; /* see repeat_record_environment */
+    struct strv argv;        /* the compiler and its arguments */
+    struct strv expanded;    /* the arguments with response files expanded, if there were any */
+    struct strv added;       /* our flags */
     VEC(struct logged_source) sources;
     struct strv objects, inputs; /* absolute paths: what it compiled to, and what it linked */
     struct strv early, inlines;  /* see hazards.h; only log_read_names reads them back */
@@ -73,7 +76,7 @@ bool log_append_made(const char *path, const written_files *files, prof_error *e
 bool log_read(const char *path, struct build_log *log, prof_error *err);
 /* Whether something written at this time was written by the build. */
 bool log_covers(const struct build_log *log, uint64_t time_us);
-/* Adds every call's "early" or "inlines", sorted. Far quicker than reading the log. */
+/* Adds every call's "objects", "early" or "inlines", sorted. Far quicker than reading the log. */
 void log_read_names(const char *path, const char *kind, struct strv *names);
 /* Whether the entry takes back an earlier one, whose objects were compiled again for a link. */
 bool logged_call_is_undo(const struct logged_call *call);

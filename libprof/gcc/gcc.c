@@ -31,6 +31,7 @@ const struct family gcc_family = {
     .describe_binary = gcc_describe_binary,
     .resolve = gcc_resolve,
     .optimize = gcc_optimize,
+    .check_taken = gcc_check_taken,
     .finish = gcc_finish,
     .exchange = &exchange,
 };

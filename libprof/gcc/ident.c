@@ -46,7 +46,7 @@ static struct path named_by_options(const struct call *call, const char *stem)
                    is_prefix ? "-" : "", is_prefix ? stem : "");
 }
 
-struct path gcc_aux_name(const struct call *call, const struct call_source *source)
+static struct path aux_name(const struct call *call, const struct call_source *source)
 {
     const struct path stem = path_without_suffix(path_base(source->spelling));
     if (call->dump_base && *call->dump_base)
@@ -64,4 +64,16 @@ struct path gcc_aux_name(const struct call *call, const struct call_source *sour
     if (call->sources.len + call->inputs.len == 1 && str_eq(path_base(program.s), stem.s))
         return program;
     return path_of("%s-%s", program.s, stem.s);
+}
+
+struct path gcc_aux_name(const struct call *call, const struct call_source *source)
+{
+    struct call moved = *call;
+    if (call->output && call->dumps_here)
+        moved.output = path_base(call->output);
+    const char *output = moved.output ? moved.output : "";
+    const struct path beside_output = path_of("%.*s", (int)(path_base(output) - output), output);
+    if (call->dump_dir && call->dump_dir_is_void)
+        moved.dump_dir = beside_output.s;
+    return aux_name(&moved, source);
 }

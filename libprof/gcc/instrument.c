@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/rows.h"
+#include "build/link_inputs.h"
 #include "build/records.h"
 #include "build/resolve.h"
 #include "build/spelling.h"
@@ -12,16 +13,49 @@
 #include "gcc/notes.h"
 #include "gcc/symbols.h"
 #include "runtime/format.h"
+#include "runtime/note.h"
 
-/* Exists once some compile of the build has left no object from which to read counter sizes. */
-static struct path unsized_mark(const struct job *job)
+static bool is_lto_object(const void *data, size_t len)
 {
-    return path_of("%s/gcc-unsized", job->session_dir);
+    return memmem(data, len, ".gnu.lto_", strlen(".gnu.lto_"));
 }
 
+/* Some compiles leave no machine code from which to read counter sizes; the binary has them. */
 static bool needs_binary_symbols(const struct job *job)
 {
-    return job->call->lto || job->call->sources.len || fs_exists(unsized_mark(job).s);
+    return job->call->lto || job->call->sources.len ||
+           *link_find_input(&job->call->args, is_lto_object).s;
+}
+
+static bool drops_local_symbols(const char *linker_option)
+{
+    return str_matches(linker_option, "-s -x -strip-all --strip-all -discard-all --discard-all "
+                                      "--retain-symbols-file=*");
+}
+
+/* Copies the arguments without the linker's options that strip. False if there are none. */
+static bool copy_unstripped(const struct strv *args, struct strv *kept)
+{
+    bool strips = false;
+    for (size_t i = 0; i < args->len; i++) {
+        struct strv options = {0};
+        if (str_starts(args->at[i], "-Wl,"))
+            strv_split(&options, str_after(args->at[i], "-Wl,"), ",");
+        else if (str_eq(args->at[i], "-Xlinker") && i + 1 < args->len)
+            strv_add(&options, args->at[++i]);
+        else if (str_eq(args->at[i], "-s"))
+            strv_add(&options, "-s");
+        else
+            strv_add(kept, args->at[i]);
+        vec_each (option, &options) {
+            strips |= drops_local_symbols(*option);
+            strv_add_all(kept, "-Xlinker",
+                         drops_local_symbols(*option) ? "--strip-debug" : *option);
+        }
+        kept->failed |= options.failed;
+        strv_free(&options);
+    }
+    return strips;
 }
 
 bool gcc_instrument(struct job *job, prof_error *err)
@@ -35,12 +69,18 @@ bool gcc_instrument(struct job *job, prof_error *err)
     vec_each (source, &job->sources)
         if (source->hazards.has_versions)
             strv_add(&job->flags, "-fno-profile-values");
-    /* The later option wins, and this one keeps the symbols. */
-    vec_each (arg, &job->call->args)
-        if (job->call->links && str_matches(*arg, "-s -Wl,-s -Wl,--strip-all") &&
-            needs_binary_symbols(job))
-            strv_add(&job->flags, "-Wl,--strip-debug");
-    return !job->flags.failed || fail_memory(err);
+    if (!job->call->links || !copy_unstripped(&job->call->args, &job->args) ||
+        !needs_binary_symbols(job))
+        strv_free(&job->args);
+    return !(job->flags.failed || job->args.failed) || fail_memory(err);
+}
+
+static bool has_counters(const char *path)
+{
+    struct mapping file;
+    const bool has = fs_map(path, &file, NULL) && holds_instrumented_code(file.data, file.len);
+    fs_unmap(&file);
+    return has;
 }
 
 struct sizer {
@@ -95,7 +135,8 @@ static bool describe_source(const struct job *job, const struct job_source *give
         if (!shape_add_context(function->shapes.at, given->context))
             return fail_memory(err);
     return sizer.symbols || !sizer.source->functions.len || job->call->links ||
-           fs_append(unsized_mark(job).s, &(struct buf){0}, err);
+           has_counters(call_output(job->call, given->given).s) ||
+           fail(err, "the compiler ignored -fprofile-generate");
 }
 
 bool gcc_describe(struct job *job, struct target *unit, prof_error *err)
@@ -125,8 +166,11 @@ static bool add_signature_row(void *context, const struct gcc_symbol *symbol)
 
 bool gcc_describe_binary(const struct job *job, struct buf *rows, prof_error *err)
 {
-    return !needs_binary_symbols(job) ||
-           gcc_symbols_read(call_output(job->call, NULL).s, add_signature_row, rows, err);
+    if (!needs_binary_symbols(job))
+        return true;
+    if (!gcc_symbols_read(call_output(job->call, NULL).s, add_signature_row, rows, err))
+        return false;
+    return rows->len || fail(err, "its link strips the symbols that describe value counters");
 }
 
 struct signatures {

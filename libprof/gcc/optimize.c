@@ -138,6 +138,11 @@ bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_err
     return ok;
 }
 
+bool gcc_check_taken(const struct job *job, prof_error *err)
+{
+    return !job->state || placement_check_read(job->state, err);
+}
+
 void gcc_finish(struct job *job)
 {
     placement_undo(job->state);

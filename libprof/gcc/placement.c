@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -54,7 +55,26 @@ bool placement_put(struct placement *placement, const char *path, const struct b
         return fail_memory(err);
     if (fs_exists(path) && !is_ours(path) && rename(path, aside(path).s) != 0)
         return fail_errno(err, path);
-    return fs_write(path, content, FS_PRIVATE, err);
+    if (!fs_write(path, content, FS_PRIVATE, err))
+        return false;
+    utimensat(AT_FDCWD, path, (const struct timespec[]){{0}, {.tv_nsec = UTIME_OMIT}}, 0);
+    return true;
+}
+
+static bool has_been_read(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && info.st_atime != 0;
+}
+
+bool placement_check_read(const struct placement *placement, prof_error *err)
+{
+    vec_each (path, &placement->paths) {
+        /* If reading it now leaves no trace either, the file system keeps no access times. */
+        if (!has_been_read(*path) && is_ours(*path) && has_been_read(*path))
+            return fail(err, "the compiler did not read the profile in %s", *path);
+    }
+    return true;
 }
 
 void placement_undo(struct placement *placement)

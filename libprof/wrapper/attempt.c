@@ -1,6 +1,7 @@
 #include "wrapper/attempt.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "build/fingerprint.h"
 
@@ -14,7 +15,7 @@ void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
 static bool run_traced(struct wrap *wrap, const struct proc *proc, bool launched)
 {
     const struct session *session = wrap->session;
-    if (wrap->call.probe)
+    if (wrap->is_probe)
         return proc_run(proc, &wrap->result->ended, NULL);
     const struct path traces = session_traces(session);
     const struct trace_build build = {traces.s, session->cache_dir.s, session->trace_level,
@@ -48,22 +49,39 @@ bool attempt(struct wrap *wrap, unsigned flags)
         strv_extend(&argv, wrap->command->front.at);
     else
         strv_add(&argv, wrap->command->program.s);
-    strv_extend(&argv, wrap->command->args);
-    if (with_flags)
+    strv_extend(&argv, with_flags && wrap->job.args.len ? wrap->job.args.at : wrap->command->args);
+    struct strv env = {0};
+    if (with_flags) {
         strv_extend(&argv, wrap->job.flags.at);
+        strv_extend(&env, wrap->job.env.at);
+    }
+    if (flags & ATTEMPT_WITH_RUNTIME)
+        strv_extend(&argv, wrap->runtime_flags.at);
+    if (flags & ATTEMPT_LEGIBLE) {
+        strv_add(&argv, "-Wl,--no-demangle");
+        strv_add(&env, "LC_ALL=C");
+    }
+    if (wrap->call.reads_input)
+        lseek(STDIN_FILENO, 0, SEEK_SET);
     if (held && wrap->colour && !wrap->call.sets_colour)
         strv_add(&argv, "-fdiagnostics-color=always");
     buf_clear(&wrap->result->errors);
     const struct proc proc = {
         .argv = argv.at,
-        .env = with_flags ? wrap->job.env.at : NULL,
+        .env = env.at,
         .errors = held ? &wrap->result->errors : NULL,
     };
-    const bool complete =
-        !argv.failed && !(with_flags && (wrap->job.flags.failed || wrap->job.env.failed));
+    const bool complete = !argv.failed && !env.failed &&
+                          !(with_flags && (wrap->job.flags.failed || wrap->job.env.failed));
     wrap->ran = complete && run_traced(wrap, &proc, launched);
     strv_free(&argv);
+    strv_free(&env);
     return wrap->ran && wrap->result->ended.status == 0;
+}
+
+void explain_failure(struct wrap_result *result, const char *cause)
+{
+    buf_printf(&result->errors, "profctl-cc: %s. Build this package without profctl.\n", cause);
 }
 
 struct path first_error(const struct buf *errors)
@@ -80,20 +98,19 @@ struct path first_error(const struct buf *errors)
     return path_of("%.*s", len < 400 ? (int)len : 400, line);
 }
 
-void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success)
+void attempt_with_fallback(struct wrap *wrap, unsigned flags)
 {
-    flags |= ATTEMPT_WITH_FLAGS;
-    set_outcome(wrap, on_success, NULL);
+    flags |= ATTEMPT_TREATED;
     if (attempt(wrap, flags) || proc_interrupted())
         return;
     const struct path cause = first_error(&wrap->result->errors);
     const bool only_warned = strstr(buf_str(&wrap->result->errors), "-Werror");
-    if (!attempt(wrap, 0))
+    if (!attempt(wrap, ATTEMPT_WITH_RUNTIME))
         return;
     /* The plain compile has judged the warnings; those that only our flags provoke do not count. */
     if (only_warned) {
         strv_add(&wrap->job.flags, "-w");
-        if (attempt(wrap, flags) || proc_interrupted() || !attempt(wrap, 0))
+        if (attempt(wrap, flags) || proc_interrupted() || !attempt(wrap, ATTEMPT_WITH_RUNTIME))
             return;
     }
     set_outcome(wrap, OUTCOME_RETRIED, cause.s);

@@ -13,21 +13,26 @@ struct wrap {
     struct call call;
     struct compiler compiler;
     struct job job;
-    struct logged_call entry; /* what the log will say */
+    struct strv runtime_flags; /* what a link of instrumented code needs */
+    struct logged_call entry;  /* what the log will say */
     struct wrap_result *result;
     bool holds_errors; /* of every attempt, since any may turn out not to be the last */
+    bool is_probe;
     bool ran;
 };
 
 enum attempt_flags {
     ATTEMPT_WITH_FLAGS = 1, /* the job's; the compiler's errors are held back */
     ATTEMPT_DIRECT = 2,     /* without launchers, which would not carry our files along */
+    ATTEMPT_WITH_RUNTIME = 4,
+    ATTEMPT_LEGIBLE = 8, /* the linker's errors are as link_errors.h needs them */
+    ATTEMPT_TREATED = ATTEMPT_WITH_FLAGS | ATTEMPT_WITH_RUNTIME,
 };
 
 /* Whether the compiler succeeded. The result replaces that of any earlier attempt. */
 bool attempt(struct wrap *wrap, unsigned flags);
-/* Attempts the call with the job's flags, and without them if that fails. Sets the outcome. */
-void attempt_with_fallback(struct wrap *wrap, unsigned flags, enum outcome on_success);
+/* Attempts the call with the job's flags, and without them if that fails. Notes the latter. */
+void attempt_with_fallback(struct wrap *wrap, unsigned flags);
 /* Whether the last attempt got as far as the linker, and failed there. */
 bool link_failed(const struct wrap *wrap);
 /*
@@ -35,7 +40,9 @@ bool link_failed(const struct wrap *wrap);
  * that fail too, the objects are put back. So too for a shared library that has come to lack an
  * inline function.
  */
-void rescue_link(struct wrap *wrap, unsigned flags, enum outcome on_success);
+void rescue_link(struct wrap *wrap, unsigned flags);
+/* Links with plain objects, else with stub counters, else fails and says why. Sets the outcome. */
+void link_without_runtime(struct wrap *wrap, const char *reason, bool has_thread_storage);
 /* The line of a compiler's or linker's errors that says what went wrong. */
 struct path first_error(const struct buf *errors);
 void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason);
@@ -43,7 +50,6 @@ void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason);
 bool examine_sources(struct wrap *wrap, prof_error *why);
 
 void wrap_instrument(struct wrap *wrap);
-/* Leaves `ran` false if the probe has nothing to do with instrumented code. */
 void wrap_instrumented_probe(struct wrap *wrap);
 void wrap_optimize(struct wrap *wrap);
 

@@ -2,19 +2,41 @@
 
 #include <string.h>
 
-#include "base/proc.h"
+#include "base/vec.h"
 #include "build/response_file.h"
-#include "wrapper/undo.h"
+#include "wrapper/repair/stubs.h"
 
-void linker_prepare(const struct session *session, const struct command *command)
+static bool run_with_stubs(const struct command *command, const char *stubs, const char *cause,
+                           struct wrap_result *result)
+{
+    struct strv argv = {0};
+    strv_extend(&argv, command->front.at);
+    strv_extend(&argv, command->args);
+    if (*stubs)
+        strv_add(&argv, stubs);
+    const bool ran =
+        !argv.failed && proc_run(&(struct proc){.argv = argv.at}, &result->ended, NULL);
+    if (ran && result->ended.status != 0)
+        explain_failure(result, cause);
+    strv_free(&argv);
+    return ran;
+}
+
+bool linker_run(const struct session *session, const struct command *command,
+                struct wrap_result *result)
 {
     struct strv args = {0};
+    struct plain_link link = {&args, .reason = "it is linked without a C or C++ compiler"};
     bool makes_binary = response_expand(command->args, &args, NULL) && args.len > 1;
-    vec_each (arg, &args)
+    vec_each (arg, &args) {
         makes_binary = makes_binary && !str_matches(*arg, "-r -i -Ur --relocatable -relocatable");
-    if (makes_binary)
-        undo_for_good(session, &args, "it is linked without a C or C++ compiler");
+        link.has_thread_storage |= str_matches(*arg, "-shared --shared -Bshareable *crt1.o");
+    }
+    struct path stubs;
+    prof_error why;
+    const bool is_plain = !makes_binary || plain_link_prepare(session, &link, &stubs, &why);
     strv_free(&args);
+    return !is_plain && run_with_stubs(command, stubs.s, why.message, result);
 }
 
 struct path linker_answer(const struct command *command)

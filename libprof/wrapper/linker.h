@@ -5,11 +5,14 @@
 #ifndef WRAPPER_LINKER_H
 #define WRAPPER_LINKER_H
 
-#include "wrapper/command.h"
-#include "wrapper/session.h"
+#include "wrapper/wrap.h"
 
-/* Takes the counters out of the objects that the linker is about to make a binary of. */
-void linker_prepare(const struct session *session, const struct command *command);
+/*
+ * Takes the counters out of the objects that the linker is to make a binary of. If some remain, it
+ * runs the linker, with stubs for them. Otherwise it gives false, and the caller runs the command.
+ */
+bool linker_run(const struct session *session, const struct command *command,
+                struct wrap_result *result);
 /*
  * libtool asks the compiler for its linker, looks a bare name up on PATH, and keeps the path. If
  * the call is that question, this gives the answer as the real linker's path; else "".

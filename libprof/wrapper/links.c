@@ -89,7 +89,7 @@ static void wrapped_programs(const char *search_path, bool (*wanted)(const char 
 }
 
 /* One folder for each set of names, so that no build sees its folder change. */
-static bool make_path_folder(const struct session *session, const char *search_path,
+static bool make_path_folder(const char *parent, const char *search_path,
                              bool (*wanted)(const char *), struct path *dir, prof_error *err)
 {
     const struct path wrapper = path_private("profctl-cc");
@@ -100,7 +100,7 @@ static bool make_path_folder(const struct session *session, const char *search_p
     uint64_t hash = hash_str(wrapper.s);
     vec_each (name, &names)
         hash = hash_and_str(hash, *name);
-    *dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, session->cache_dir.s, hash);
+    *dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, parent, hash);
     bool ok = (!names.failed || fail_memory(err)) && fs_make_dirs(dir->s, 0755, err);
     vec_each (name, &names)
         ok = ok && make_link(wrapper.s, path_of("%s/%s", dir->s, *name).s, err);
@@ -160,18 +160,27 @@ static bool add_redirected(const struct session *session, const char *prefix, in
     return ok;
 }
 
+static bool has_spare_link(const char *name)
+{
+    return is_compiler_name(name) || is_launcher_name(name);
+}
+
 bool links_environment(const struct session *session, struct strv *env, prof_error *err)
 {
     struct buf search_path = {0};
-    struct path compilers, linkers = {""};
+    struct path compilers, spares = {""}, linkers = {""};
     links_plain_path(&search_path);
+    const char *cache = session->cache_dir.s, *dirs = buf_str(&search_path);
+    bool ok = make_path_folder(cache, dirs, is_wrapped, &compilers, err);
+    /* These take over if the cache is emptied while the build runs. */
+    if (ok && !strchr(session->dir.s, ':'))
+        ok = make_path_folder(session->dir.s, dirs, has_spare_link, &spares, err);
     /* The linkers have a folder of their own, so that the compilers' is the same in every mode. */
-    bool ok = make_path_folder(session, buf_str(&search_path), is_wrapped, &compilers, err) &&
-              (session->mode != MODE_INSTRUMENT ||
-               make_path_folder(session, buf_str(&search_path), is_linker_name, &linkers, err));
+    if (ok && session->mode == MODE_INSTRUMENT)
+        ok = make_path_folder(cache, dirs, is_linker_name, &linkers, err);
     if (ok)
-        strv_addf(env, "PATH=%s:%s%s%s", compilers.s, linkers.s, *linkers.s ? ":" : "",
-                  buf_str(&search_path));
+        strv_addf(env, "PATH=%s:%s%s%s%s%s", compilers.s, spares.s, *spares.s ? ":" : "", linkers.s,
+                  *linkers.s ? ":" : "", dirs);
     strv_addf(env, SESSION_VARIABLE "=%s", session->dir.s);
     if (!getenv("CCACHE_DISABLE"))
         strv_add_all(env, "CCACHE_DISABLE=1", CCACHE_HELD_VARIABLE "=1");

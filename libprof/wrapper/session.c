@@ -1,6 +1,10 @@
 #include "wrapper/session.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/rows.h"
 
 enum { SESSION_VERSION = 1, SESSION_MAX_BYTES = 1 << 20 };
@@ -25,6 +29,7 @@ bool session_write(const struct session *session, prof_error *err)
     row_u64(&row, session->counters);
     row_u64(&row, session->save_on_signal);
     row_u64(&row, session->trace_level);
+    row_u64(&row, session_errors_id());
     row_end(&row);
     const bool ok = fs_write(file_in(session->dir.s).s, &row, 0, err);
     buf_free(&row);
@@ -43,7 +48,8 @@ static void take_fields(const struct strv *row, struct session *session)
     session->cache_dir = path_of("%s", row_field(row, field++));
     session->counters = (enum counter_update)row_field_u64(row, field++);
     session->save_on_signal = row_field_u64(row, field++);
-    session->trace_level = (enum trace_level)row_field_u64(row, field);
+    session->trace_level = (enum trace_level)row_field_u64(row, field++);
+    session->errors_id = row_field_u64(row, field);
 }
 
 bool session_read(const char *dir, struct session *session, prof_error *err)
@@ -59,6 +65,21 @@ bool session_read(const char *dir, struct session *session, prof_error *err)
     strv_free(&row);
     buf_free(&text);
     return ok;
+}
+
+uint64_t session_errors_id(void)
+{
+    struct stat info;
+    return fstat(STDERR_FILENO, &info) == 0 ? hash_and_u64(info.st_dev, info.st_ino) : 0;
+}
+
+bool session_has_written(const struct session *session, const char *path)
+{
+    struct stat began, file;
+    if (stat(file_in(session->dir.s).s, &began) != 0 || stat(path, &file) != 0)
+        return false;
+    return file.st_mtime != began.st_mtime ? file.st_mtime > began.st_mtime
+                                           : file.st_mtim.tv_nsec >= began.st_mtim.tv_nsec;
 }
 
 struct path session_snapshot(const struct session *session)

@@ -23,10 +23,16 @@ struct session {
     enum counter_update counters;
     bool save_on_signal;
     enum trace_level trace_level;
+    uint64_t errors_id; /* the session_errors_id of the process that wrote it */
 };
 
 bool session_write(const struct session *session, prof_error *err);
 bool session_read(const char *dir, struct session *session, prof_error *err);
+
+/* Tells apart the files that standard error may lead to. */
+uint64_t session_errors_id(void);
+/* Whether the file was written since the session began. */
+bool session_has_written(const struct session *session, const char *path);
 
 struct path session_snapshot(const struct session *session);
 struct path session_traces(const struct session *session);

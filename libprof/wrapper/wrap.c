@@ -1,6 +1,8 @@
 #include "wrapper/wrap.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
@@ -8,6 +10,8 @@
 #include "build/used.h"
 #include "wrapper/attempt.h"
 #include "wrapper/compiler.h"
+#include "wrapper/probe.h"
+#include "wrapper/repair/repeat.h"
 
 static bool begin_job(struct wrap *wrap)
 {
@@ -35,15 +39,13 @@ static bool begin_job(struct wrap *wrap)
 
 static void end_job(struct job *job)
 {
-    vec_each (source, &job->sources) {
-        free(source->path);
-        strv_free(&source->files);
-        hazards_clear(&source->hazards);
-    }
+    vec_each (source, &job->sources)
+        job_source_clear(source);
     vec_free(&job->sources);
     vec_free(&job->used);
     strv_free(&job->flags);
     strv_free(&job->env);
+    strv_free(&job->args);
 }
 
 static void list_files(struct wrap *wrap)
@@ -54,9 +56,13 @@ static void list_files(struct wrap *wrap)
         const struct path object = path_absolute(call_output(call, source->given).s);
         struct logged_source *logged = source->path ? vec_push(&entry->sources) : NULL;
         if (logged) {
-            *logged = (struct logged_source){
-                source->path, source->key, source->text, source->context,
-                entry->added.len && !call->links ? file_digest(object.s) : 0};
+            *logged =
+                (struct logged_source){source->path,
+                                       source->key,
+                                       source->text,
+                                       source->context,
+                                       entry->added.len && !call->links ? file_digest(object.s) : 0,
+                                       source->input};
             source->path = NULL;
         }
         if (!call->links)
@@ -89,6 +95,9 @@ static void write_log(struct wrap *wrap)
     struct logged_call *entry = &wrap->entry;
     entry->dir = strdup(path_absolute(".").s);
     entry->target = strdup(wrap->compiler.target);
+    entry->compiler = strdup(path_absolute(wrap->command->program.s).s);
+    if (!wrap->is_probe)
+        repeat_record_environment(&entry->environment);
     strv_extend(&entry->argv, wrap->command->called.at);
     strv_extend(&entry->argv, wrap->command->args);
     for (char *const *arg = wrap->command->args; *arg && !entry->expanded.len; arg++) {
@@ -97,15 +106,20 @@ static void write_log(struct wrap *wrap)
             strv_extend(&entry->expanded, wrap->call.args.at);
         }
     }
-    if (entry->outcome == OUTCOME_INSTRUMENTED || entry->outcome == OUTCOME_OPTIMIZED)
+    if (entry->outcome == OUTCOME_INSTRUMENTED || entry->outcome == OUTCOME_OPTIMIZED) {
         strv_extend(&entry->added, wrap->job.flags.at);
+        strv_extend(&entry->added, wrap->runtime_flags.at);
+    }
     if (entry->outcome != OUTCOME_PROBE && entry->outcome != OUTCOME_FAILED)
         list_files(wrap);
     digest_outputs(entry);
     if (entry->outcome == OUTCOME_OPTIMIZED && entry->sources.len)
-        used_note(wrap->session->log.s, entry->sources.at->digest, wrap->job.used.at,
-                  wrap->job.used.len, NULL);
-    log_append(wrap->session->log.s, entry, NULL);
+        used_note(wrap->session->log.s, entry->wrote.len ? entry->wrote.at->digest : 0,
+                  wrap->job.used.at, wrap->job.used.len, NULL);
+    prof_error why;
+    if (!log_append(wrap->session->log.s, entry, &why) && !wrap->is_probe)
+        buf_printf(&wrap->result->errors, "profctl-cc: warning: this call is not on record: %s\n",
+                   why.message);
 }
 
 static bool identify(struct wrap *wrap, prof_error *why)
@@ -138,27 +152,64 @@ static void run_in_mode(struct wrap *wrap)
         attempt(wrap, 0);
     } else if (!treat(wrap, mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize, &why)) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
-        attempt(wrap, 0);
+        if (mode == MODE_INSTRUMENT && wrap->call.links && !wrap->call.relocatable)
+            link_without_runtime(wrap, why.message, wrap->call.shared || !wrap->call.bare);
+        else
+            attempt(wrap, 0);
     }
     if (wrap->result->ended.status != 0)
         set_outcome(wrap, OUTCOME_FAILED, NULL);
 }
 
-static bool may_link_from_tree(const struct call *call)
+static bool may_link_counters(const struct call *call)
 {
-    bool may = false;
+    bool may = call->inputs.len;
     vec_each (arg, &call->args)
-        may = may || str_matches(*arg, "-L* *.a");
-    return may && call->links && !call->bare && !call->own_profile;
+        may = may || str_matches(*arg, "-[Ll]* -Wl,* -Xlinker");
+    return may && call->links && !call->relocatable;
 }
 
 static void run_probe(struct wrap *wrap)
 {
-    set_outcome(wrap, OUTCOME_PROBE, NULL);
-    if (wrap->session->mode == MODE_INSTRUMENT && may_link_from_tree(&wrap->call) &&
-        begin_job(wrap))
+    if (wrap->session->mode == MODE_INSTRUMENT && may_link_counters(&wrap->call))
         treat(wrap, wrap_instrumented_probe, NULL);
+    set_outcome(wrap, OUTCOME_PROBE, NULL);
     write_log(wrap);
+}
+
+/* Puts what a pipe brings into a file under the same descriptor, so that it can be read again. */
+static void spool(const char *name)
+{
+    uint64_t fd = STDIN_FILENO;
+    if (!str_matches(name, "- /dev/stdin") &&
+        !(str_matches(name, "/dev/fd/* /proc/self/fd/*") && str_to_u64(path_base(name), 10, &fd)))
+        return;
+    struct buf text = {0};
+    const int file = memfd_create("source", MFD_CLOEXEC);
+    if (file < 0)
+        return;
+    fs_read_fd((int)fd, name, SIZE_MAX / 8, &text, NULL);
+    fs_write_all(file, text.data, text.len);
+    lseek(file, 0, SEEK_SET);
+    dup2(file, (int)fd);
+    close(file);
+    buf_free(&text);
+}
+
+static void run_call(struct wrap *wrap)
+{
+    vec_each (source, &wrap->call.sources)
+        spool(source->spelling);
+    vec_each (input, &wrap->call.inputs)
+        spool(*input);
+    wrap->is_probe = is_probe(wrap->session, &wrap->call);
+    if (wrap->is_probe) {
+        run_probe(wrap);
+        return;
+    }
+    run_in_mode(wrap);
+    if (wrap->ran)
+        write_log(wrap);
 }
 
 bool wrap_call(const struct session *session, const struct command *command, bool colour,
@@ -169,14 +220,11 @@ bool wrap_call(const struct session *session, const struct command *command, boo
     if (!call_parse(command->args, &wrap.call, &why)) {
         set_outcome(&wrap, OUTCOME_UNTOUCHED, why.message);
         write_log(&wrap);
-    } else if (wrap.call.builds && wrap.call.probe) {
-        run_probe(&wrap);
     } else if (wrap.call.builds && begin_job(&wrap)) {
-        run_in_mode(&wrap);
-        if (wrap.ran)
-            write_log(&wrap);
+        run_call(&wrap);
     }
     end_job(&wrap.job);
+    strv_free(&wrap.runtime_flags);
     logged_call_clear(&wrap.entry);
     call_clear(&wrap.call);
     return wrap.ran;

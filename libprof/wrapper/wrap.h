@@ -17,5 +17,7 @@ struct wrap_result {
  */
 bool wrap_call(const struct session *session, const struct command *command, bool colour,
                struct wrap_result *result);
+/* Adds profctl's part in a failure to the compiler's errors. */
+void explain_failure(struct wrap_result *result, const char *cause);
 
 #endif

@@ -1,12 +1,13 @@
 /* One call of an instrumented build. */
 #include "base/fs.h"
+#include "build/link_inputs.h"
 #include "build/records.h"
 #include "runtime/link.h"
 #include "runtime/note.h"
 #include "wrapper/attempt.h"
 #include "wrapper/compiler.h"
 #include "wrapper/early_calls.h"
-#include "wrapper/undo.h"
+#include "wrapper/repair/stubs.h"
 
 static struct runtime_request runtime_for(const struct wrap *wrap, const char *output)
 {
@@ -47,32 +48,35 @@ static uint64_t unit_id(const struct wrap *wrap)
 static bool record_unit(struct wrap *wrap, prof_error *err)
 {
     struct job *job = &wrap->job;
-    wrap->entry.unit = job->unit;
     if (fs_exists(unit_path(job->records_dir, job->unit).s))
         return wrap->compiler.family->describe(job, NULL, err);
     struct profile record = {0};
     struct target *unit = target_put(&record, wrap->compiler.target);
-    const bool ok = (unit || fail_memory(err)) && wrap->compiler.family->describe(job, unit, err) &&
-                    unit_write(job->records_dir, job->unit, &record, err);
+    bool ok = unit ? wrap->compiler.family->describe(job, unit, err) : fail_memory(err);
+    if (ok)
+        ok = unit_write(job->records_dir, job->unit, &record, err);
     profile_clear(&record);
     return ok;
 }
 
-static bool record_binary(struct wrap *wrap, const char *output, uint64_t id, prof_error *err)
+static void record_binary(struct wrap *wrap, const char *output, uint64_t id)
 {
     struct binary_note note;
     if (!note_read(output, &note, NULL) || note.id != id)
-        return true; /* it holds no instrumented code */
+        return; /* it holds no instrumented code */
     wrap->entry.binary_id = id;
     struct buf rows = {0};
-    const bool ok = wrap->compiler.family->describe_binary(&wrap->job, &rows, err) &&
-                    (!rows.len || binary_record_write(wrap->job.records_dir, id, &rows, err));
+    prof_error why;
+    bool ok = wrap->compiler.family->describe_binary(&wrap->job, &rows, &why);
+    if (ok && rows.len)
+        ok = binary_record_write(wrap->job.records_dir, id, &rows, &why);
+    if (!ok)
+        set_outcome(wrap, wrap->entry.outcome,
+                    path_of("%s will give edge counts only: %s", output, why.message).s);
     buf_free(&rows);
-    return ok;
 }
 
-static bool add_flags(struct wrap *wrap, bool with_sources, const struct runtime_request *runtime,
-                      prof_error *err)
+static bool add_flags(struct wrap *wrap, bool with_sources, prof_error *err)
 {
     static const char *const updates[] = {
         [COUNTERS_ATOMIC] = "-fprofile-update=prefer-atomic",
@@ -86,32 +90,122 @@ static bool add_flags(struct wrap *wrap, bool with_sources, const struct runtime
     job->sources.len = sources;
     if (with_sources && wrap->session->counters != COUNTERS_AUTO)
         strv_add(&job->flags, updates[wrap->session->counters]);
-    return ok && (!runtime || runtime_link_flags(runtime, &job->flags, err));
+    return ok;
 }
 
-/* Objects can be instrumented before it shows that their link cannot have the runtime. */
-static void link_plainly(struct wrap *wrap, const char *reason)
+void link_without_runtime(struct wrap *wrap, const char *reason, bool has_thread_storage)
 {
-    undo_for_good(wrap->session, &wrap->call.args, reason);
-    set_outcome(wrap, OUTCOME_UNTOUCHED, reason);
-    attempt(wrap, 0);
+    const struct plain_link link = {&wrap->call.args, reason, wrap->command->program.s,
+                                    wrap->call.abi.at, has_thread_storage};
+    struct path stubs;
+    prof_error why;
+    const bool is_plain = plain_link_prepare(wrap->session, &link, &stubs, &why);
+    set_outcome(wrap, OUTCOME_UNTOUCHED, is_plain ? reason : why.message);
+    strv_free(&wrap->runtime_flags);
+    if (*stubs.s)
+        strv_add_all(&wrap->runtime_flags, "-Xlinker", stubs.s);
+    if (!attempt(wrap, ATTEMPT_WITH_RUNTIME) && !is_plain)
+        explain_failure(wrap->result, why.message);
+}
+
+static void link_without_libc(struct wrap *wrap)
+{
+    /* A library's thread-local storage is set up by the program that loads it. */
+    link_without_runtime(wrap, "it is linked without the C library's start-up code",
+                         wrap->call.shared);
 }
 
 static void attempt_link(struct wrap *wrap, struct runtime_request runtime)
 {
-    set_outcome(wrap, OUTCOME_INSTRUMENTED, NULL);
-    if (attempt(wrap, ATTEMPT_WITH_FLAGS) || proc_interrupted())
+    if (attempt(wrap, ATTEMPT_TREATED) || proc_interrupted())
         return;
     /* Objects that another compiler made may need one of its libraries. */
     const struct family *blamed = family_blamed_in(buf_str(&wrap->result->errors));
     if (blamed && blamed != wrap->compiler.family) {
         runtime.family = blamed->runtime_name;
-        runtime_library_flags(&runtime, &wrap->job.flags);
-        if (attempt(wrap, ATTEMPT_WITH_FLAGS) || proc_interrupted())
+        runtime_library_flags(&runtime, &wrap->runtime_flags);
+        if (attempt(wrap, ATTEMPT_TREATED) || proc_interrupted())
             return;
     }
     if (wrap->job.sources.len && !link_failed(wrap))
-        attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
+        attempt_with_fallback(wrap, 0);
+}
+
+static bool has_succeeded(const struct wrap *wrap)
+{
+    return wrap->ran && wrap->result->ended.status == 0;
+}
+
+/* Counts without a record could never be read, so such sources are better off without counters. */
+static void keep_counters_if_recorded(struct wrap *wrap)
+{
+    prof_error why;
+    if (!has_succeeded(wrap) || wrap->entry.outcome != OUTCOME_INSTRUMENTED)
+        return;
+    if (record_unit(wrap, &why)) {
+        wrap->entry.unit = wrap->job.unit;
+        return;
+    }
+    set_outcome(wrap, OUTCOME_RETRIED, why.message);
+    attempt(wrap, ATTEMPT_WITH_RUNTIME);
+}
+
+static void instrument_objects(struct wrap *wrap, const struct runtime_request *runtime)
+{
+    prof_error why;
+    if (!wrap->call.sources.len) {
+        attempt(wrap, 0);
+    } else if (!examine_sources(wrap, &why) || !runtime_prepare(runtime, &why) ||
+               !add_flags(wrap, true, &why)) {
+        set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
+        attempt(wrap, 0);
+    } else {
+        set_outcome(wrap, OUTCOME_INSTRUMENTED, NULL);
+        attempt_with_fallback(wrap, 0);
+        keep_counters_if_recorded(wrap);
+    }
+}
+
+static void check_binary(struct wrap *wrap, const struct runtime_request *runtime,
+                         const char *output)
+{
+    const char *clash = runtime_clashing_name(output);
+    if (clash) {
+        wrap->entry.unit = 0;
+        link_without_runtime(wrap, path_of("its binary has a symbol '%s' of its own", clash).s,
+                             true);
+        return;
+    }
+    record_binary(wrap, output, runtime->binary);
+    /* With nothing of ours in it, a binary of the package's own PGO cycle needs no hook. */
+    if (wrap->call.own_profile && !wrap->entry.binary_id) {
+        set_outcome(wrap, OUTCOME_UNTOUCHED, "it has profile flags of its own");
+        attempt(wrap, 0);
+    }
+}
+
+static void instrument_binary(struct wrap *wrap, const struct runtime_request *runtime,
+                              const char *output)
+{
+    prof_error why = {0};
+    const bool with_sources = wrap->call.sources.len && examine_sources(wrap, &why);
+    if (link_has_early_counters(wrap)) {
+        link_without_runtime(wrap, "an IFUNC resolver in its binary calls into other sources",
+                             false);
+        return;
+    }
+    set_outcome(wrap, OUTCOME_INSTRUMENTED, why.message);
+    if (!runtime_link_flags(runtime, &wrap->runtime_flags, &why) ||
+        !add_flags(wrap, with_sources, &why)) {
+        link_without_runtime(wrap, why.message, true);
+        return;
+    }
+    attempt_link(wrap, *runtime);
+    rescue_link(wrap, ATTEMPT_TREATED);
+    if (with_sources)
+        keep_counters_if_recorded(wrap);
+    if (has_succeeded(wrap))
+        check_binary(wrap, runtime, output);
 }
 
 void wrap_instrument(struct wrap *wrap)
@@ -119,56 +213,28 @@ void wrap_instrument(struct wrap *wrap)
     const struct call *call = &wrap->call;
     const struct path output = call_output(call, NULL);
     const struct runtime_request runtime = runtime_for(wrap, output.s);
-    const bool makes_binary = call->links && !call->relocatable;
-    if (call->bare) {
-        link_plainly(wrap, "it is linked without the C library's start-up code");
-        return;
-    }
-    prof_error why = {0};
-    bool usable = (call->sources.len || makes_binary) && runtime_prepare(&runtime, &why);
-    const bool with_sources = usable && call->sources.len && examine_sources(wrap, &why);
-    if (makes_binary && link_has_early_counters(wrap)) {
-        link_plainly(wrap, "an IFUNC resolver in its binary calls into other sources");
-        return;
-    }
-    usable = usable && (with_sources || makes_binary) &&
-             add_flags(wrap, with_sources, makes_binary ? &runtime : NULL, &why);
-    if (!usable) {
-        set_outcome(wrap, why.code ? OUTCOME_UNTOUCHED : OUTCOME_PLAIN, why.message);
-        attempt(wrap, 0);
-        rescue_link(wrap, 0, OUTCOME_PLAIN);
-        return;
-    }
-    if (makes_binary)
-        attempt_link(wrap, runtime);
+    if (call->bare)
+        link_without_libc(wrap);
+    else if (call->links && !call->relocatable)
+        instrument_binary(wrap, &runtime, output.s);
     else
-        attempt_with_fallback(wrap, 0, OUTCOME_INSTRUMENTED);
-    rescue_link(wrap, ATTEMPT_WITH_FLAGS, OUTCOME_INSTRUMENTED);
-    if (wrap->entry.outcome != OUTCOME_INSTRUMENTED || wrap->result->ended.status != 0)
-        return;
-    const char *clash = makes_binary ? runtime_clashing_name(output.s) : NULL;
-    if (clash) {
-        link_plainly(wrap, path_of("its binary has a symbol '%s' of its own", clash).s);
-        return;
-    }
-    if ((with_sources && !record_unit(wrap, &why)) ||
-        (makes_binary && !record_binary(wrap, output.s, runtime.binary, &why)) || why.code)
-        set_outcome(wrap, OUTCOME_INSTRUMENTED, why.message);
-    /* With nothing of ours in it, a binary of the package's own PGO cycle needs no hook. */
-    if (makes_binary && call->own_profile && !wrap->entry.binary_id) {
-        set_outcome(wrap, OUTCOME_UNTOUCHED, "it has profile flags of its own");
-        attempt(wrap, 0);
-    }
+        instrument_objects(wrap, &runtime);
 }
 
 /* A bundled project's configure may link a library that this build has instrumented already. */
 void wrap_instrumented_probe(struct wrap *wrap)
 {
-    if (!wrap->call.reads_input &&
-        (attempt(wrap, ATTEMPT_WITH_FLAGS) || !family_blamed_in(buf_str(&wrap->result->errors))))
+    const bool has_counters = *link_find_input(&wrap->call.args, holds_instrumented_code).s;
+    /* A linker script can lead to further inputs. */
+    if (!has_counters && (attempt(wrap, 0) || !family_blamed_in(buf_str(&wrap->result->errors))))
         return;
     const struct path output = call_output(&wrap->call, NULL);
     const struct runtime_request runtime = runtime_for(wrap, output.s);
-    if (runtime_link_flags(&runtime, &wrap->job.flags, NULL))
-        attempt(wrap, ATTEMPT_WITH_FLAGS);
+    prof_error why;
+    if (wrap->call.bare)
+        link_without_libc(wrap);
+    else if (runtime_link_flags(&runtime, &wrap->runtime_flags, &why))
+        attempt(wrap, ATTEMPT_WITH_RUNTIME);
+    else
+        link_without_runtime(wrap, why.message, true);
 }

@@ -15,6 +15,18 @@ static bool choose_target(struct compiler *compiler, const struct profile_file *
     return true;
 }
 
+/* A compiler that found no profile has still acted on the flags that came with it. */
+static void check_taken(struct wrap *wrap)
+{
+    const struct family *family = wrap->compiler.family;
+    prof_error why;
+    if (wrap->entry.outcome != OUTCOME_OPTIMIZED || wrap->result->ended.status != 0 ||
+        !family->check_taken || family->check_taken(&wrap->job, &why))
+        return;
+    set_outcome(wrap, OUTCOME_RETRIED, why.message);
+    attempt(wrap, 0);
+}
+
 void wrap_optimize(struct wrap *wrap)
 {
     const struct family *family = wrap->compiler.family;
@@ -23,14 +35,16 @@ void wrap_optimize(struct wrap *wrap)
     const bool fed = snapshot && choose_target(&wrap->compiler, snapshot, &why) &&
                      examine_sources(wrap, &why) && family->optimize(&wrap->job, snapshot, &why);
     if (fed && wrap->job.flags.len) {
-        attempt_with_fallback(wrap, ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
-        rescue_link(wrap, ATTEMPT_WITH_FLAGS | ATTEMPT_DIRECT, OUTCOME_OPTIMIZED);
+        set_outcome(wrap, OUTCOME_OPTIMIZED, NULL);
+        attempt_with_fallback(wrap, ATTEMPT_DIRECT);
+        rescue_link(wrap, ATTEMPT_WITH_FLAGS | ATTEMPT_DIRECT);
+        check_taken(wrap);
     } else {
         family->finish(&wrap->job);
         if (!fed && wrap->job.sources.len)
             set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         attempt(wrap, 0);
-        rescue_link(wrap, 0, OUTCOME_PLAIN);
+        rescue_link(wrap, 0);
     }
     family->finish(&wrap->job);
     profile_file_close(snapshot);

@@ -1,4 +1,4 @@
-#include "wrapper/undo.h"
+#include "wrapper/repair/undo.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,25 +9,19 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/proc.h"
 #include "build/archive.h"
-#include "build/call.h"
 #include "build/link_inputs.h"
+#include "build/ownership.h"
 #include "build/used.h"
-#include "wrapper/links.h"
+#include "wrapper/repair/repeat.h"
 
 struct input {
     const char *path;
     struct mapping original; /* outlives the file's name */
     struct stat info;
+    enum owner owner;
     bool replaced, thin;
-};
-
-/* The objects that one round replaces; all of them if this is empty. */
-struct choice {
-    const char *errors;
-    const struct strv *symbols;
 };
 
 struct undo {
@@ -36,6 +30,8 @@ struct undo {
     struct build_log log;
     struct map compiles; /* by an object's digest, the index of its last entry in the log */
     struct map undone;   /* digests */
+    struct map refused;  /* digests of objects that cannot be compiled again */
+    prof_error obstacle;
     struct strv paths;
     VEC(struct input) inputs;
 };
@@ -50,6 +46,16 @@ static bool index_compiles(struct undo *undo)
     return true;
 }
 
+static bool find_owners(struct undo *undo)
+{
+    struct ownership owned = {.root = undo->session->root};
+    const bool ok = ownership_learn(&owned, &undo->log, owned.root.s);
+    vec_each (input, &undo->inputs)
+        input->owner = owner_of(&owned, input->path);
+    ownership_clear(&owned);
+    return ok;
+}
+
 static bool open_inputs(struct undo *undo, const struct strv *link_args)
 {
     link_inputs(link_args, &undo->paths);
@@ -61,7 +67,7 @@ static bool open_inputs(struct undo *undo, const struct strv *link_args)
         if (stat(*path, &input->info) != 0 || !fs_map(*path, &input->original, NULL))
             undo->inputs.len--;
     }
-    return !undo->paths.failed;
+    return !undo->paths.failed && find_owners(undo);
 }
 
 static void undo_free(struct undo *undo)
@@ -72,6 +78,7 @@ static void undo_free(struct undo *undo)
     strv_free(&undo->paths);
     map_free(&undo->compiles);
     map_free(&undo->undone);
+    map_free(&undo->refused);
     log_clear(&undo->log);
     if (undo->lock >= 0)
         close(undo->lock);
@@ -93,57 +100,59 @@ struct undo *undo_begin(const struct session *session, const struct strv *link_a
     return NULL;
 }
 
-/* The logged call, for one source and another output, which leaves the tree's files alone. */
-static bool compile_plainly(const struct logged_call *logged, uint64_t digest, const char *output)
+static bool is_chosen(const struct archive_member *object, const struct undo_choice *choice)
 {
-    char *const *words = logged->expanded.len ? logged->expanded.at : logged->argv.at;
-    while (words && *words && is_launcher_name(path_base(*words)))
-        words++;
-    if (!words || !*words)
+    if (choice->only_one && *choice->only_one->s)
         return false;
-    struct call call;
-    struct strv argv = {0};
-    bool ok = call_parse(words + 1, &call, NULL) && call.sources.len == logged->sources.len;
-    for (size_t i = 0; ok && !argv.len && i < call.sources.len; i++) {
-        if (logged->sources.at[i].digest != digest)
-            continue;
-        strv_add(&argv, *words);
-        strv_extend(&argv, call.options.at);
-        strv_extend(&argv, call.object_options.at);
-        strv_add_all(&argv, "-c", "-o", output, "-x", call.sources.at[i].language,
-                     call.sources.at[i].spelling);
-    }
-    struct proc_result ended;
-    ok = ok && argv.len && !argv.failed &&
-         proc_run(&(struct proc){argv.at, .dir = logged->dir, .quiet = true}, &ended, NULL) &&
-         ended.status == 0;
-    strv_free(&argv);
-    call_clear(&call);
-    return ok;
-}
-
-static bool is_chosen(const struct archive_member *object, struct choice choice)
-{
-    if (!choice.symbols)
-        return !choice.errors || strstr(choice.errors, object->name.s);
-    vec_each (symbol, choice.symbols)
+    if (choice->named_in && !strstr(choice->named_in, object->name.s))
+        return false;
+    if (!choice->users_of)
+        return true;
+    vec_each (symbol, choice->users_of)
         if (memmem(object->data, object->len, *symbol, strlen(*symbol)))
             return true;
     return false;
 }
 
+static struct path plain_copy(const struct undo *undo, uint64_t digest)
+{
+    return path_of("%s/plain-%016" PRIx64 ".o", undo->session->dir.s, digest);
+}
+
+static bool compile_copy(struct undo *undo, const struct input *input, uint64_t digest,
+                         const char *copy)
+{
+    const struct logged_call *call = &undo->log.calls.at[*map_get(&undo->compiles, digest)];
+    size_t index = 0;
+    while (call->sources.at[index].digest != digest)
+        index++;
+    prof_error why;
+    if (input->owner == OWNER_NONE)
+        return fail(&undo->obstacle, "%s is outside the source root, so it stays as it is",
+                    input->path);
+    if (fs_exists(copy) || repeat_compile(call, index, copy, REPEAT_VERIFIED, &why))
+        return true;
+    map_put(&undo->refused, digest);
+    return fail(&undo->obstacle, "%s cannot be compiled again: %s", call->sources.at[index].path,
+                why.message);
+}
+
 /* Gives the plain bytes of an object that has been chosen, now or in an earlier round. */
-static bool plain_object(struct undo *undo, const struct archive_member *object,
-                         struct choice choice, struct buf *plain)
+static bool plain_object(struct undo *undo, const struct input *input,
+                         const struct archive_member *object, const struct undo_choice *choice,
+                         struct buf *plain)
 {
     const uint64_t digest = hash_bytes(object->data, object->len);
-    const uint64_t *index = map_get(&undo->compiles, digest);
-    if (!index || !(is_chosen(object, choice) || map_get(&undo->undone, digest)) ||
-        proc_interrupted())
+    if (!map_get(&undo->compiles, digest) || map_get(&undo->refused, digest) || proc_interrupted())
         return false;
-    const struct path copy = path_of("%s/plain-%016" PRIx64 ".o", undo->session->dir.s, digest);
-    return (fs_exists(copy.s) || compile_plainly(&undo->log.calls.at[*index], digest, copy.s)) &&
-           fs_read(copy.s, SIZE_MAX / 8, plain, NULL) && map_put(&undo->undone, digest);
+    if (!map_get(&undo->undone, digest) && !is_chosen(object, choice))
+        return false;
+    const struct path copy = plain_copy(undo, digest);
+    if (!compile_copy(undo, input, digest, copy.s) || !fs_read(copy.s, SIZE_MAX / 8, plain, NULL))
+        return false;
+    if (choice->only_one)
+        *choice->only_one = copy;
+    return map_put(&undo->undone, digest) != NULL;
 }
 
 static bool refresh_index(const char *archive)
@@ -163,21 +172,21 @@ static bool replace_input(const struct input *input, const struct buf *content, 
     const struct timespec times[] = {input->info.st_atim, input->info.st_mtim};
     const bool ok =
         fs_write(draft.s, content, 0, NULL) && (!needs_index || refresh_index(draft.s)) &&
-        chmod(draft.s, input->info.st_mode & ACCESSPERMS) == 0 &&
+        chmod(draft.s, input->info.st_mode & 0777) == 0 &&
         utimensat(AT_FDCWD, draft.s, times, 0) == 0 && rename(draft.s, input->path) == 0;
     if (!ok)
         unlink(draft.s);
     return ok;
 }
 
-static bool plain_archive(struct undo *undo, const struct mapping *file, struct archive_walk *walk,
-                          struct choice choice, struct buf *plain)
+static bool plain_archive(struct undo *undo, const struct input *input, struct archive_walk *walk,
+                          const struct undo_choice *choice, struct buf *plain)
 {
     struct archive_member member;
-    struct cursor rest = cursor_over(file->data, file->len);
+    struct cursor rest = cursor_over(input->original.data, input->original.len);
     while (archive_walk_next(walk, &member)) {
         struct buf object = {0};
-        if (plain_object(undo, &member, choice, &object))
+        if (plain_object(undo, input, &member, choice, &object))
             archive_replace(&rest, &member, &object, plain);
         buf_free(&object);
     }
@@ -186,7 +195,7 @@ static bool plain_archive(struct undo *undo, const struct mapping *file, struct 
     return plain->len > 0;
 }
 
-static void undo_input(struct undo *undo, struct input *input, struct choice choice)
+static void undo_input(struct undo *undo, struct input *input, const struct undo_choice *choice)
 {
     const struct mapping *file = &input->original;
     const struct archive_member whole = {path_of("%s", path_base(input->path)), file->data,
@@ -195,8 +204,8 @@ static void undo_input(struct undo *undo, struct input *input, struct choice cho
     struct buf plain = {0};
     const bool is_archive = archive_walk_begin(&walk, file->data, file->len);
     input->thin = walk.thin;
-    if (is_archive ? !walk.thin && plain_archive(undo, file, &walk, choice, &plain)
-                   : plain_object(undo, &whole, choice, &plain))
+    if (is_archive ? !walk.thin && plain_archive(undo, input, &walk, choice, &plain)
+                   : plain_object(undo, input, &whole, choice, &plain))
         input->replaced |= replace_input(input, &plain, is_archive);
     buf_free(&plain);
 }
@@ -204,37 +213,45 @@ static void undo_input(struct undo *undo, struct input *input, struct choice cho
 static void refresh_thin_archives(const struct undo *undo)
 {
     vec_each (input, &undo->inputs)
-        if (input->thin && undo->undone.len)
+        if (input->thin && input->owner != OWNER_NONE && undo->undone.len)
             refresh_index(input->path);
 }
 
-static bool undo_chosen(struct undo *undo, struct choice choice)
+bool undo_objects(struct undo *undo, struct undo_choice choice)
 {
     const size_t before = undo->undone.len;
+    if (choice.only_one)
+        *choice.only_one = (struct path){""};
     vec_each (input, &undo->inputs)
-        undo_input(undo, input, choice);
+        undo_input(undo, input, &choice);
     refresh_thin_archives(undo);
     return undo->undone.len > before;
 }
 
-bool undo_named_in(struct undo *undo, const char *errors)
+const char *undo_obstacle(const struct undo *undo)
 {
-    return undo_chosen(undo, (struct choice){.errors = errors});
+    return undo->obstacle.code ? undo->obstacle.message : NULL;
 }
 
-bool undo_users_of(struct undo *undo, const struct strv *symbols)
+/* What was ours stays so. Copies and archives are known by the plain objects that they now hold. */
+static void log_replacements(const struct undo *undo)
 {
-    return undo_chosen(undo, (struct choice){.symbols = symbols});
-}
-
-bool undo_all(struct undo *undo)
-{
-    return undo_chosen(undo, (struct choice){0});
+    written_files written = {0};
+    vec_each (input, &undo->inputs)
+        if (input->replaced && input->owner == OWNER_US)
+            written_files_add(&written, input->path);
+    vec_each (call, &undo->log.calls)
+        vec_each (source, &call->sources)
+            if (map_get(&undo->undone, source->digest))
+                written_files_add(&written, plain_copy(undo, source->digest).s);
+    log_append_made(undo->session->log.s, &written, NULL);
+    written_files_free(&written);
 }
 
 void undo_keep(struct undo *undo, enum outcome outcome, const char *reason)
 {
     const char *log = undo->session->log.s;
+    log_replacements(undo);
     vec_each (call, &undo->log.calls) {
         bool undone = false;
         vec_each (source, &call->sources) {
@@ -249,6 +266,7 @@ void undo_keep(struct undo *undo, enum outcome outcome, const char *reason)
         entry.reason = (char *)reason;
         entry.added = (struct strv){0};
         entry.unit = 0;
+        entry.wrote = (written_files){0};
         log_append(log, &entry, NULL);
         if (call->outcome == OUTCOME_OPTIMIZED)
             used_note(log, call->sources.at->digest, NULL, 0, NULL);
@@ -265,13 +283,4 @@ void undo_revert(struct undo *undo)
     }
     refresh_thin_archives(undo);
     undo_free(undo);
-}
-
-void undo_for_good(const struct session *session, const struct strv *link_args, const char *reason)
-{
-    struct undo *undo = undo_begin(session, link_args);
-    if (!undo)
-        return;
-    undo_all(undo);
-    undo_keep(undo, OUTCOME_UNTOUCHED, reason);
 }
