@@ -3,7 +3,7 @@
 #define CLI_BUILDING_H
 
 #include "cli.h"
-#include "package/tree.h"
+#include "package/verdict.h"
 #include "report/json.h"
 
 #define BUILDING_OPTIONS(request)                                                                  \
@@ -19,7 +19,10 @@
 void building_parse(const struct cli_command *self, const struct cli_option *options, char **argv,
                     struct tree_request *request);
 
-/* Runs the build and says what went wrong, if anything. Gives the exit status. */
+/* Says what went wrong, if anything. */
+void building_explain(const struct tree_request *request, const struct tree_result *result);
+int building_status(enum build_verdict verdict, const struct tree_result *result);
+/* Runs and explains the build. Gives the exit status. */
 int building_run(const struct tree_request *request, struct tree_result *result);
 
 /* The result for people, and as members of a JSON object. */

@@ -7,7 +7,7 @@ static void report(const struct tree_result *result)
         json_object(&json, NULL);
         building_json(&json, result);
         json_end_object(&json);
-    } else if (result->compiles || result->links) {
+    } else if (result->treated || (result->continued && result->links)) {
         cli_say(
             "%s is instrumented (sources: %zu, binaries: %zu). Use it, then run 'profctl optimize'",
             result->package.name, result->treated, result->package.binaries.len);

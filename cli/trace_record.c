@@ -45,7 +45,7 @@ static int run(const struct cli_command *self, char **argv)
         {0},
     };
     building_parse(self, options, argv, &request);
-    const struct path package = tree_package_name(&request);
+    const struct path package = tree_package_name(cli_store(), &request);
     if (!level)
         request.trace_level = choose_level(package.s);
     else if (!trace_level_parse(level, &request.trace_level) || request.trace_level == TRACE_OFF)

@@ -47,7 +47,7 @@ takes these options:
 		Count exactly in threaded programs, which is slower. *auto* takes it too.
 
 *optimize* [_OPTION_...] -- _BUILD_...
-	Remove what the recorded builds made, run the build with the profile, and say
+	Set aside what earlier builds made, run the build with the profile, and say
 	how much of it applied.
 
 	*--force*

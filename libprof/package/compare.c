@@ -1,7 +1,6 @@
 #include "package/compare.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,6 +8,8 @@
 #include "base/fs.h"
 #include "base/proc.h"
 #include "base/vec.h"
+#include "package/aside.h"
+#include "package/interrupt.h"
 #include "package/outputs.h"
 
 enum { MIN_PAIRS = 6, MAX_PAIRS = 30, BUDGET_US = 30000000, CLOCK_SLACK_US = 20000 };
@@ -24,49 +25,64 @@ static bool is_binary(const char *path)
     return binary;
 }
 
-/* With the mode and the time, so that make sees no change. */
-static bool copy_file(const char *from, const char *to, prof_error *err)
-{
-    struct stat info;
-    struct buf content = {0};
-    const bool ok =
-        (stat(from, &info) == 0 || fail_errno(err, from)) &&
-        fs_read(from, SIZE_MAX / 8, &content, err) && fs_write(to, &content, 0, err) &&
-        ((chmod(to, info.st_mode) == 0 &&
-          utimensat(AT_FDCWD, to, (struct timespec[]){info.st_atim, info.st_mtim}, 0) == 0) ||
-         fail_errno(err, to));
-    buf_free(&content);
-    return ok;
-}
-
 static struct path stashed_path(const struct stash *stash, size_t index)
 {
     return path_of("%s/%zu", stash->dir.s, index);
 }
 
+/* The build may have copied a binary, or stripped one into another file. */
+static void list_binaries(const struct strv *outputs, const char *root, uint64_t since_us,
+                          struct strv *paths)
+{
+    struct strv files = {0};
+    struct stat info;
+    list_files_and_links(root, "", &files);
+    strv_extend(&files, outputs->at);
+    vec_each (path, &files)
+        if (file_time_us(*path) + CLOCK_SLACK_US >= since_us && lstat(*path, &info) == 0 &&
+            S_ISREG(info.st_mode) && is_binary(*path))
+            strv_add(paths, *path);
+    paths->failed |= files.failed;
+    strv_sort_unique(paths);
+    strv_free(&files);
+}
+
 bool stash_take(struct stash *stash, const struct strv *outputs, const char *root,
                 uint64_t since_us, prof_error *err)
 {
-    struct strv files = {0};
-    fs_list_files(root, &files, NULL);
-    strv_extend(&files, outputs->at);
-    vec_each (path, &files)
-        if (file_time_us(*path) + CLOCK_SLACK_US >= since_us && is_binary(*path))
-            strv_add(&stash->paths, *path);
-    strv_sort_unique(&stash->paths);
-    bool ok = (!(files.failed || stash->paths.failed) || fail_memory(err)) &&
-              fs_make_temp_dir(NULL, &stash->dir, err);
-    for (size_t i = 0; ok && i < stash->paths.len; i++)
-        ok = copy_file(stash->paths.at[i], stashed_path(stash, i).s, err);
-    strv_free(&files);
+    struct strv paths = {0};
+    list_binaries(outputs, root, since_us, &paths);
+    bool ok = paths.failed ? fail_memory(err) : fs_make_temp_dir(NULL, &stash->dir, err);
+    for (size_t i = 0; ok && i < paths.len; i++) {
+        ok = copy_with_time(paths.at[i], stashed_path(stash, i).s, err);
+        if (ok && !written_files_add(&stash->files, paths.at[i]))
+            ok = fail_memory(err);
+    }
+    strv_free(&paths);
     return ok;
 }
 
-bool stash_restore(const struct stash *stash, prof_error *err)
+static const struct written_file *stash_find(const struct stash *stash, const char *path)
 {
-    for (size_t i = 0; i < stash->paths.len; i++)
-        if (!copy_file(stashed_path(stash, i).s, stash->paths.at[i], err))
+    vec_each (file, &stash->files)
+        if (str_eq(file->path, path))
+            return file;
+    return NULL;
+}
+
+/* Only where both builds wrote a binary, and the other build's is there. */
+static bool stash_restore(const struct stash *stash, const struct stash *other, prof_error *err)
+{
+    for (size_t i = 0; i < stash->files.len; i++) {
+        const struct written_file *file = &stash->files.at[i];
+        const struct written_file *counterpart = stash_find(other, file->path);
+        const uint64_t found = counterpart ? file_digest(file->path) : 0;
+        if (counterpart && found != counterpart->digest && found != file->digest)
+            return fail(err, "%s was changed during the benchmark", file->path);
+        /* Even one that is there already, so that every run meets a file just written. */
+        if (counterpart && !copy_with_time(stashed_path(stash, i).s, file->path, err))
             return false;
+    }
     return true;
 }
 
@@ -74,7 +90,7 @@ void stash_clear(struct stash *stash)
 {
     if (*stash->dir.s)
         fs_remove_tree(stash->dir.s, NULL);
-    strv_free(&stash->paths);
+    written_files_free(&stash->files);
 }
 
 /* Student's t for a two-sided 95% interval, by the first terms of its series around the normal. */
@@ -104,13 +120,17 @@ bool comparison_is_clearly_slower(const struct comparison *comparison)
 static bool time_once(const struct compare_request *request, const struct stash *stash, double *us,
                       prof_error *err)
 {
-    struct proc_result ended;
+    struct proc_result ended = {0};
     const struct proc proc = {.argv = (char *[]){"sh", "-c", (char *)request->command, NULL},
                               .quiet = true};
-    if (!stash_restore(stash, err) || !proc_run(&proc, &ended, err))
+    if (!stash_restore(stash, stash == request->plain ? request->optimized : request->plain, err))
         return false;
+    if (!interrupt_signal() && !proc_run(&proc, &ended, err))
+        return false;
+    if (interrupt_signal())
+        return fail(err, "interrupted");
     *us = (double)ended.wall_us + 1;
-    return (ended.status == 0 && !proc_interrupted()) ||
+    return ended.status == 0 ||
            fail(err, "'%s' exited with status %d on the %s build", request->command, ended.status,
                 stash == request->plain ? "plain" : "optimised");
 }
@@ -135,5 +155,5 @@ bool compare_builds(const struct compare_request *request, struct comparison *re
     }
     if (ok)
         *result = comparison_of(log_ratios, pairs);
-    return stash_restore(request->optimized, ok ? err : NULL) && ok;
+    return stash_restore(request->optimized, request->plain, ok ? err : NULL) && ok;
 }

@@ -3,19 +3,18 @@
 #define PACKAGE_COMPARE_H
 
 #include "base/path.h"
-#include "base/strv.h"
+#include "build/log.h"
 
 /* Copies of one build's binaries. Zeroed is empty. */
 struct stash {
     struct path dir;
-    struct strv paths;
+    written_files files;
 };
 
 /* Takes the linked `outputs`, and the binaries below `root` written since `since_us`, such as
  * copies. */
 bool stash_take(struct stash *stash, const struct strv *outputs, const char *root,
                 uint64_t since_us, prof_error *err);
-bool stash_restore(const struct stash *stash, prof_error *err);
 void stash_clear(struct stash *stash);
 
 /* The gain is the plain build's time over the optimised build's, less one. */

@@ -65,6 +65,8 @@ static const char *next_step(const struct package *package, const struct package
     case STATE_OPTIMIZED:
         return "nothing; later versions reuse the profile";
     case STATE_STALE:
+        if (*status->rebuilt.s)
+            return "run 'profctl optimize -- BUILD'";
         return managed ? "its next build in auto mode instruments it again"
                        : "instrument and train it again";
     case STATE_SKIPPED:
@@ -100,17 +102,24 @@ static void print_binaries(FILE *out, const struct package *package,
         fprintf(out, "  and %zu more binaries, which --json lists\n", shown - BINARIES_SHOWN);
 }
 
+static struct path reason_of(const struct package *package, const struct package_status *status)
+{
+    return *status->rebuilt.s ? path_of("%s was rebuilt without profctl", status->rebuilt.s)
+                              : path_of("%s", package->reason);
+}
+
 void report_status(FILE *out, const struct store *store, const struct package *package,
                    const struct package_status *status)
 {
     escape_terminal(out, path_of("%s%s%s: %s", package->name, *package->version ? " " : "",
                                  package->version, state_name(status->state))
                              .s);
-    if (*package->reason)
-        escape_terminal(out, path_of(" (%s)", package->reason).s);
+    const struct path reason = reason_of(package, status);
+    if (*reason.s)
+        escape_terminal(out, path_of(" (%s)", reason.s).s);
     fputc('\n', out);
     print_binaries(out, package, status);
-    if (package->phase == PHASE_OPTIMIZED && !isnan(package->matched)) {
+    if (package->phase == PHASE_OPTIMIZED && !isnan(package->matched) && !*status->rebuilt.s) {
         fputs("  ", out);
         print_match(out, package, "    ");
     }
@@ -128,12 +137,13 @@ void report_status_json(struct json *json, const struct package *package,
     json_object(json, NULL);
     json_str(json, "name", package->name);
     json_str(json, "state", state_name(status->state));
-    json_str(json, "reason", *package->reason ? package->reason : NULL);
+    const struct path reason = reason_of(package, status);
+    json_str(json, "reason", *reason.s ? reason.s : NULL);
     json_str(json, "manager", *package->manager ? package->manager : NULL);
     json_str(json, "version", *package->version ? package->version : NULL);
     json_u64(json, "runs", status->runs);
     json_bool(json, "overdue", status->overdue);
-    report_match_json(json, package);
+    report_match_json(json, *status->rebuilt.s ? &(struct package){.matched = NAN} : package);
     json_array(json, "binaries");
     vec_each (binary, &status->binaries) {
         json_object(json, NULL);

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "package/code_check.h"
 #include "package/stored.h"
 
 enum { SECONDS_A_DAY = 24 * 60 * 60 };
@@ -100,6 +101,21 @@ static bool is_ready(const struct package *package, uint64_t min_runs,
     return package->imported || !status->waiting;
 }
 
+/* One optimised file less is a loss; counters in any one binary are still of use. */
+static void check_tree(const struct package *package, struct package_status *status)
+{
+    if (package->phase != PHASE_OPTIMIZED && package->phase != PHASE_INSTRUMENTED)
+        return;
+    const struct code_check check = code_check_run(package);
+    if (!check.replaced || (package->phase == PHASE_INSTRUMENTED && check.intact))
+        return;
+    status->rebuilt = check.first_replaced;
+    status->overdue = false;
+    status->state = package->phase == PHASE_OPTIMIZED ? STATE_STALE
+                    : status->state == STATE_READY    ? STATE_READY
+                                                      : STATE_PLAIN;
+}
+
 bool status_of(const struct store *store, const struct package *package, struct run_span files,
                struct package_status *status, prof_error *err)
 {
@@ -132,6 +148,7 @@ bool status_of(const struct store *store, const struct package *package, struct 
         status->state = STATE_SKIPPED;
         break;
     }
+    check_tree(package, status);
     return true;
 }
 

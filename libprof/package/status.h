@@ -31,7 +31,9 @@ struct package_status {
     bool has_data;
     size_t waiting; /* binaries that keep it from being ready */
     uint64_t days;  /* since it was instrumented */
-    bool overdue;   /* instrumented for longer than max_instrumented_days */
+    /* A file in the package's tree whose optimised or instrumented code a plain build replaced. */
+    struct path rebuilt;
+    bool overdue; /* instrumented for longer than max_instrumented_days */
 };
 
 /* `files` are the package's own, from a scan under the same lock. */

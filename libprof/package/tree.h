@@ -27,12 +27,16 @@ struct tree_result {
     /* Counted over this command alone. */
     size_t probes, compiles, treated, untouched, retried, links;
     struct path reason;       /* why the first of the untouched and retried compiles was so */
+    struct path shortfall;    /* what the first call that got only part of its due lacks */
     struct strv outputs;      /* of the whole build */
     struct strv left_plain;   /* objects from a build without profctl that were linked in */
+    struct strv unseen;       /* objects linked in that this build compiled past the wrapper */
     struct strv instrumented; /* outputs of an optimised build that still hold counters */
+    struct strv passed_over;  /* older binaries with counters, which it did not make again */
+    struct path replaced;     /* an output that a plain build has replaced, and that still is */
 };
 
-struct path tree_package_name(const struct tree_request *request);
+struct path tree_package_name(const struct store *store, const struct tree_request *request);
 /* A build that fails is no error: see `status`. Clear the result in either case. */
 bool tree_build(struct store *store, const struct tree_request *request, struct tree_result *result,
                 prof_error *err);

@@ -1,9 +1,14 @@
 #include "package/tree_review.h"
 
+#include <elf.h>
 #include <string.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "build/archive.h"
+#include "build/ownership.h"
+#include "build/used.h"
+#include "package/code_check.h"
 #include "package/outputs.h"
 #include "runtime/note.h"
 #include "store/runs.h"
@@ -25,34 +30,111 @@ static void count_calls(const struct build_log *log, size_t first_call, struct t
             result->retried += sources;
         else if (call->outcome != OUTCOME_PLAIN)
             result->untouched += sources;
+        if (call->added.len && call->reason && *call->reason && !*result->shortfall.s)
+            result->shortfall = path_of("%s", call->reason);
         if (!*result->reason.s && (result->retried || result->untouched) && call->reason)
             result->reason = path_of("%s", call->reason);
     }
 }
 
-/* Objects that no recorded build made. What other tools made during one, such as assemblers, is
- * fine. */
-static bool find_left_plain(const struct package *package, const char *root,
-                            const struct build_log *log, struct strv *left, prof_error *err)
+static bool is_compiled_c(const void *data, size_t len)
 {
-    struct strv suspects = {0};
+    const char *const marks[] = {"GCC: (", "clang version ", "BC\xc0\xde"};
+    for (size_t i = 0; len && i < COUNT_OF(marks); i++)
+        if (memmem(data, len, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+static bool is_relocatable(const struct mapping *file)
+{
+    return file->len > sizeof(Elf32_Ehdr) &&
+           (memcmp(file->data, ELFMAG, SELFMAG) == 0
+                ? (file->data[EI_NIDENT] | file->data[EI_NIDENT + 1]) == ET_REL
+                : memcmp(file->data, "BC\xc0\xde", SELFMAG) == 0);
+}
+
+/* Adds the object, or each "ARCHIVE(MEMBER)", that a compiler made and that we have no record of.
+ */
+static void add_unknown(const struct ownership *owned, const char *path, struct strv *names)
+{
+    struct mapping file;
+    struct archive_walk walk;
+    struct archive_member member;
+    if (!fs_map(path, &file, NULL))
+        return;
+    const char *relative = path_below(path, owned->root.s), *name = relative ? relative : path;
+    if (archive_walk_begin(&walk, file.data, file.len)) {
+        while (!walk.thin && archive_walk_next(&walk, &member))
+            if (!ownership_knows(owned, member.data, member.len) &&
+                is_compiled_c(member.data, member.len))
+                strv_addf(names, "%s(%s)", name, member.name.s);
+    } else if (is_relocatable(&file) && !ownership_knows(owned, file.data, file.len) &&
+               is_compiled_c(file.data, file.len)) {
+        strv_add(names, name);
+    }
+    fs_unmap(&file);
+}
+
+/* Outside the root, only what was written during the build is the package's own. */
+static bool find_unknown_inputs(const char *root, const struct build_log *log,
+                                struct tree_result *result)
+{
+    struct ownership owned = {.root = path_of("%s", root)};
+    struct strv inputs = {0};
     vec_each (call, &log->calls)
-        vec_each (input, &call->inputs)
-            if (path_below(*input, root) && str_matches(*input, "*.o *.a *.lo") &&
-                fs_exists(*input) && !log_covers(log, file_time_us(*input)))
-                strv_add(&suspects, *input);
-    strv_sort_unique(&suspects);
-    struct build_log earlier = {0};
-    bool ok = true;
-    vec_each (build, &package->builds)
-        if (ok && suspects.len)
-            ok = log_read(package_log_path(package, build->number).s, &earlier, err);
-    vec_each (path, &suspects)
-        if (!log_covers(&earlier, file_time_us(*path)))
-            strv_add(left, *path);
-    log_clear(&earlier);
-    strv_free(&suspects);
-    return ok;
+        if (call->binary)
+            outputs_linked_by(call, &inputs);
+    const bool ok = ownership_learn(&owned, log, root) && !inputs.failed;
+    vec_each (path, &inputs) {
+        if (command_end_us(log, file_time_us(*path)))
+            add_unknown(&owned, *path, &result->unseen);
+        else if (path_below(*path, root))
+            add_unknown(&owned, *path, &result->left_plain);
+    }
+    ownership_clear(&owned);
+    strv_free(&inputs);
+    return ok && !result->unseen.failed && !result->left_plain.failed;
+}
+
+static uint64_t command_id(const struct logged_call *call)
+{
+    uint64_t id = hash_str(call->dir);
+    vec_each (word, &call->argv)
+        id = hash_and_str(id, *word);
+    return id;
+}
+
+/*
+ * The counts that went into an earlier command's output no longer apply once that has been compiled
+ * again, or replaced by a plain build.
+ */
+static void withdraw_replaced(const struct session *session, const struct build_log *log,
+                              size_t first_call)
+{
+    struct ownership owned = {.root = session->root};
+    struct map again = {0}, fresh = {0}; /* this command's calls, and their outputs' digests */
+    for (size_t i = first_call; i < log->calls.len; i++) {
+        vec_each (file, &log->calls.at[i].wrote) {
+            map_put(&again, command_id(&log->calls.at[i]));
+            map_put(&fresh, file->digest);
+        }
+    }
+    ownership_learn(&owned, log, session->root.s);
+    for (size_t i = 0; i < first_call; i++) {
+        const struct logged_call *call = &log->calls.at[i];
+        const struct written_file *file = call->wrote.at;
+        if (call->outcome != OUTCOME_OPTIMIZED || !call->sources.len || !call->wrote.len ||
+            map_get(&fresh, file->digest))
+            continue;
+        const uint64_t now = file_digest(file->path);
+        const bool is_foreign = !call->binary && now && !map_get(&owned.contents, now);
+        if (is_foreign || map_get(&again, command_id(call)))
+            used_note(session->log.s, file->digest, NULL, 0, NULL);
+    }
+    ownership_clear(&owned);
+    map_free(&again);
+    map_free(&fresh);
 }
 
 /* Another package's instrumented static library is not this build's to undo. */
@@ -75,12 +157,16 @@ bool review_build(const struct session *session, const struct build_log *log, si
     count_calls(log, first_call, result);
     if (session->mode == MODE_TRACE)
         return true;
-    outputs_list(log, session->root.s, session->root.s, &result->outputs);
+    outputs_list(log, &result->outputs);
     if (session->mode != MODE_INSTRUMENT)
         find_instrumented(session, result);
-    return find_left_plain(&result->package, session->root.s, log, &result->left_plain, err) &&
-           (!(result->outputs.failed || result->instrumented.failed || result->left_plain.failed) ||
-            fail_memory(err));
+    if (session->mode == MODE_OPTIMIZE)
+        withdraw_replaced(session, log, first_call);
+    if (result->continued && !result->compiles && !result->links)
+        result->replaced = code_check_run(&result->package).first_replaced;
+    return (find_unknown_inputs(session->root.s, log, result) && !result->outputs.failed &&
+            !result->instrumented.failed) ||
+           fail_memory(err);
 }
 
 static bool has_runs(struct run_span files, uint64_t binary)
@@ -106,6 +192,14 @@ static bool tree_is_gone(const struct build_log *log)
     return true;
 }
 
+static bool sources_are_gone(const struct logged_call *call, const char *root)
+{
+    vec_each (source, &call->sources)
+        if (fs_exists(path_of("%s/%s", root, source->path).s))
+            return false;
+    return call->sources.len > 0;
+}
+
 bool review_binaries(struct store *store, const struct build_log *log, struct package *package,
                      prof_error *err)
 {
@@ -113,6 +207,7 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
     struct map seen = {0};
     bool ok = runs_scan(store, &list, err);
     const struct run_span files = runs_of_package(&list, package->name);
+    const char *root = package_last_build(package)->root;
     const bool packed_away = tree_is_gone(log);
     package_clear_binaries(package);
     for (size_t i = log->calls.len; ok && i--;) {
@@ -120,9 +215,10 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
         if (!call->binary || map_get(&seen, hash_str(call->binary)))
             continue;
         ok = map_put(&seen, hash_str(call->binary)) || fail_memory(err);
-        /* One that has run and is gone was a probe or a generator; else it was moved. */
+        /* One that is gone was moved, unless it has run or its sources are gone too. */
         if (!ok || !call->binary_id ||
-            (!packed_away && !fs_exists(call->binary) && has_runs(files, call->binary_id)))
+            (!packed_away && !fs_exists(call->binary) &&
+             (has_runs(files, call->binary_id) || sources_are_gone(call, root))))
             continue;
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)

@@ -131,7 +131,7 @@ static bool import_the_rest(struct importer *importer)
     const struct native_import native = {importer->store, &importer->ledger.package,
                                          request,         take_native,
                                          importer,        &importer->result->rejects};
-    return use_package(importer, tree_package_name(&tree).s) &&
+    return use_package(importer, tree_package_name(importer->store, &tree).s) &&
            import_native(&native, &importer->native, importer->err);
 }
 
