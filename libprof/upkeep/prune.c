@@ -4,33 +4,91 @@
 
 #include "base/fs.h"
 #include "build/match.h"
+#include "build/records.h"
 #include "build/used.h"
 #include "package/account.h"
 #include "package/stored.h"
 
+/* What the builds that the record lists have in them. */
 struct recent {
-    struct map records;  /* units and binaries */
-    struct map contexts; /* and the targets that were built */
+    struct map records; /* units and binaries */
+    struct map contexts;
     struct map used;
+    struct map built;     /* targets and sources that a finished build has instrumented */
+    struct map functions; /* their names, and their names with their checksums */
+    const char *root;     /* of the newest finished build */
+    bool whole;           /* each build compiles all that the package has */
     size_t dropped;
     bool changed;
 };
 
-static bool note_build(const struct package *package, uint64_t number, struct recent *recent,
-                       prof_error *err)
+static uint64_t in_target(const struct target *target, uint64_t key)
 {
-    const struct path path = package_log_path(package, number);
-    struct build_log log = {0};
-    bool ok = log_read(path.s, &log, err) && used_read(path.s, &recent->used, err), noted = true;
-    vec_each (call, &log.calls) {
-        noted = noted && map_put(&recent->records, call->unit) &&
-                map_put(&recent->records, call->binary_id);
-        vec_each (source, &call->sources)
-            noted = noted && map_put(&recent->contexts, source->context) &&
-                    (!call->unit || map_put(&recent->contexts, hash_str(call->target)));
+    return hash_and_str(key, target->name);
+}
+
+static uint64_t graph_id(const struct target *target, const struct function *function,
+                         const struct shape *shape)
+{
+    return in_target(target, hash_and_u64(function->key, shape->key.checksum));
+}
+
+static bool note_source(struct recent *recent, const struct target *target,
+                        const struct source *source, bool finished)
+{
+    if (finished && (!map_put(&recent->built, hash_str(target->name)) ||
+                     !map_put(&recent->built, in_target(target, source->key))))
+        return false;
+    vec_each (function, &source->functions) {
+        if (!map_put(&recent->functions, in_target(target, function->key)))
+            return false;
+        vec_each (shape, &function->shapes)
+            if (!map_put(&recent->functions, graph_id(target, function, shape)))
+                return false;
     }
+    return true;
+}
+
+static bool note_unit(struct recent *recent, const char *path, bool finished, prof_error *err)
+{
+    if (!fs_exists(path))
+        return true;
+    struct profile unit = {0};
+    bool ok = profile_read(path, &unit, err);
+    vec_each (target, &unit.targets)
+        vec_each (source, &target->sources)
+            if (ok && !note_source(recent, target, source, finished))
+                ok = fail_memory(err);
+    profile_clear(&unit);
+    return ok;
+}
+
+static bool note_call(const struct package *package, const struct logged_call *call, bool finished,
+                      struct recent *recent, prof_error *err)
+{
+    if (!map_put(&recent->records, call->unit) || !map_put(&recent->records, call->binary_id))
+        return fail_memory(err);
+    vec_each (source, &call->sources)
+        if (!map_put(&recent->contexts, source->context))
+            return fail_memory(err);
+    return !call->unit || note_unit(recent, unit_path(package->dir, call->unit).s, finished, err);
+}
+
+static bool note_build(const struct package *package, const struct package_build *build,
+                       struct recent *recent, prof_error *err)
+{
+    const struct path path = package_log_path(package, build->number);
+    struct build_log log = {0};
+    if (build->finished)
+        recent->root = build->root;
+    if (!used_read(path.s, &recent->used, err))
+        return false;
+    bool ok = log_read(path.s, &log, err);
+    vec_each (call, &log.calls)
+        if (ok)
+            ok = note_call(package, call, build->finished, recent, err);
     log_clear(&log);
-    return ok && (noted || fail_memory(err));
+    return ok;
 }
 
 /* Keeps the elements of a VEC for which `keep` is true; `drop` releases the others. */
@@ -46,21 +104,50 @@ static bool note_build(const struct package *package, uint64_t number, struct re
         (v)->len = kept;                                                                           \
     } while (0)
 
-static bool keeps_shape(struct recent *recent, uint64_t id, const struct shape *shape)
+/* Whether a recent build had the function with this graph, wherever it now stands. */
+static bool is_current(const struct recent *recent, const struct target *target,
+                       const struct source *source, const struct function *function,
+                       const struct shape *shape)
 {
-    bool keep = map_get(&recent->used, id);
     vec_each (context, &shape->contexts)
-        keep = keep || map_get(&recent->contexts, *context);
-    recent->dropped += !keep;
-    return keep;
+        if (map_get(&recent->contexts, *context))
+            return true;
+    return map_get(&recent->functions, graph_id(target, function, shape)) ||
+           map_get(&recent->used, match_id(target->name, source, function, shape));
+}
+
+/* A function that still exists keeps its old counts until it has new ones. */
+static void prune_function(struct recent *recent, const struct target *target,
+                           const struct source *source, struct function *function)
+{
+    bool superseded = !map_get(&recent->functions, in_target(target, function->key));
+    vec_each (shape, &function->shapes)
+        superseded |= shape_total(shape) && is_current(recent, target, source, function, shape);
+    if (!superseded)
+        return;
+    const size_t before = function->shapes.len;
+    RETAIN(&function->shapes, shape, is_current(recent, target, source, function, shape),
+           shape_clear(shape));
+    recent->dropped += before - function->shapes.len;
+}
+
+/* A build in a tree may leave out any source, so one that it did not compile may still be wanted.
+ */
+static bool can_judge(const struct recent *recent, const struct target *target,
+                      const struct source *source)
+{
+    if (recent->whole || map_get(&recent->built, in_target(target, source->key)))
+        return true;
+    return *source->path != '/' && fs_is_dir(recent->root) &&
+           !fs_exists(path_of("%s/%s", recent->root, source->path).s);
 }
 
 static bool keeps_source(struct recent *recent, const struct target *target, struct source *source)
 {
+    if (!can_judge(recent, target, source))
+        return true;
     vec_each (function, &source->functions)
-        RETAIN(&function->shapes, shape,
-               keeps_shape(recent, match_id(target->name, source, function, shape), shape),
-               shape_clear(shape));
+        prune_function(recent, target, source, function);
     RETAIN(&source->functions, function, function->shapes.len, function_clear(function));
     const size_t variants = source->variants.len;
     RETAIN(&source->variants, variant, map_get(&recent->contexts, variant->context),
@@ -76,7 +163,7 @@ static bool prune_profile(const struct package *package, struct recent *recent, 
     bool ok = stored_read(package, path.s, &profile, err);
     /* Another compiler's counts stay until that compiler has instrumented the package anew. */
     vec_each (target, &profile.targets)
-        if (map_get(&recent->contexts, hash_str(target->name)))
+        if (map_get(&recent->built, hash_str(target->name)))
             RETAIN(&target->sources, source, keeps_source(recent, target, source),
                    source_clear(source));
     ok = ok &&
@@ -120,10 +207,10 @@ static bool prune_files(const struct package *package, const struct recent *rece
 
 bool prune_package(const struct package *package, size_t *shapes_dropped, prof_error *err)
 {
-    struct recent recent = {0};
+    struct recent recent = {.whole = *package->manager};
     bool ok = true;
     vec_each (build, &package->builds)
-        ok = ok && note_build(package, build->number, &recent, err);
+        ok = ok && note_build(package, build, &recent, err);
     vec_each (binary, &package->binaries)
         ok = ok && (map_put(&recent.records, binary->id) || fail_memory(err));
     ok = ok && prune_profile(package, &recent, err) && prune_files(package, &recent, err);
@@ -131,5 +218,7 @@ bool prune_package(const struct package *package, size_t *shapes_dropped, prof_e
     map_free(&recent.records);
     map_free(&recent.contexts);
     map_free(&recent.used);
+    map_free(&recent.built);
+    map_free(&recent.functions);
     return ok;
 }

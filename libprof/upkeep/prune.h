@@ -6,8 +6,8 @@
 
 /*
  * Removes the logs and records of forgotten builds, and from the package's own profile the shapes
- * that no recent build compiled or used. Imports stay whole: they may be for a version yet to come.
- * The caller holds the store's lock and the package's claim.
+ * of functions that are gone, or that have changed and run since. Imports stay whole: they may be
+ * for a version yet to come. The caller holds the store's lock and the package's claim.
  */
 bool prune_package(const struct package *package, size_t *shapes_dropped, prof_error *err);
 
