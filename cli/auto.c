@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "building.h"
-#include "package/cycle.h"
+#include "tree/cycle.h"
 
 enum { BAR_WIDTH = 30 };
 

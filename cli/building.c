@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "package/report.h"
+#include "view/status.h"
 
 enum { NAMES_SHOWN = 5 };
 

@@ -3,8 +3,8 @@
 #define CLI_BUILDING_H
 
 #include "cli.h"
-#include "package/verdict.h"
 #include "report/json.h"
+#include "tree/verdict.h"
 
 #define BUILDING_OPTIONS(request)                                                                  \
     {"package", 'p', "PKG", "The package's name (default: the root's)",                            \

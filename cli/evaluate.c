@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/proc.h"
-#include "manager/evaluate.h"
 #include "manager/manager.h"
+#include "plan/evaluate.h"
 #include "report/table.h"
 
 static double matched_of(const struct evaluation *item)

@@ -2,9 +2,9 @@
 
 #include "base/fs.h"
 #include "cli.h"
+#include "flush/flush.h"
 #include "report/escape.h"
 #include "report/json.h"
-#include "runtime/flush.h"
 #include "store/store.h"
 
 static void print_json(const struct flush_report *report)

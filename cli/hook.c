@@ -4,9 +4,9 @@
 
 #include "base/fs.h"
 #include "cli.h"
-#include "manager/pack.h"
 #include "report/escape.h"
 #include "report/json.h"
+#include "stage/pack.h"
 
 static void need_operands(const struct cli_command *self, const struct cli_option *options,
                           char **argv, size_t least)

@@ -1,8 +1,8 @@
-#include "package/show.h"
+#include "view/show.h"
 #include "cli.h"
 #include "package/lifecycle.h"
-#include "package/report.h"
 #include "sharing/operand.h"
+#include "view/status.h"
 
 struct choices {
     bool commands;

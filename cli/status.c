@@ -1,5 +1,5 @@
+#include "view/status.h"
 #include "cli.h"
-#include "package/report.h"
 #include "report/escape.h"
 
 /* One package's damaged record does not hide the others. */

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "wrapper/intercept.h"
 #include "wrapper/linker.h"
-#include "wrapper/links.h"
 #include "wrapper/wrap.h"
 
 /* Ends the loop with a tool that is a script which looks for its own name on PATH. */

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "runtime/link.h"
+#include "inject/link.h"
 #include "store/runs.h"
-#include "wrapper/compiler.h"
-#include "wrapper/links.h"
+#include "toolchain/registry/registry.h"
+#include "wrapper/intercept.h"
 
 enum { LOW_SPACE_BYTES = 16 << 20 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "runtime/note.h"
+#include "object/note.h"
 
 enum { BLOCK_SIZE = 64 * 1024 };
 

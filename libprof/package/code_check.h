@@ -2,7 +2,7 @@
 #ifndef PACKAGE_CODE_CHECK_H
 #define PACKAGE_CODE_CHECK_H
 
-#include "build/log.h"
+#include "record/log.h"
 #include "store/package.h"
 
 /* Notes the machine code of each output that got a profile or counters, in the package's folder. */

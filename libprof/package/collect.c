@@ -1,11 +1,11 @@
 #include "package/collect.h"
 
 #include "base/fs.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
 #include "profile/scale.h"
-#include "wrapper/compiler.h"
+#include "toolchain/registry/registry.h"
 
 bool collect_raw(const void *data, size_t len, struct run_summary *summary, struct profile *raw,
                  prof_error *err)

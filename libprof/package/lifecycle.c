@@ -5,10 +5,10 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "build/records.h"
-#include "package/account.h"
+#include "match/share.h"
 #include "package/collect.h"
 #include "profile/merge.h"
+#include "record/units.h"
 
 struct session session_for(const struct store *store, const char *package, enum build_mode mode,
                            const char *root)
@@ -123,7 +123,7 @@ bool package_commit_optimized(struct package *package, const struct session *ses
     struct profile snapshot = {0};
     package->phase = PHASE_OPTIMIZED;
     const bool ok = profile_read(session_snapshot(session).s, &snapshot, err) &&
-                    account_build(&snapshot, log, session->log.s, session->root.s, package, err) &&
+                    share_of_build(&snapshot, log, session->log.s, session->root.s, package, err) &&
                     package_set_text(&package->reason, "", err) && package_save(package, err);
     profile_clear(&snapshot);
     return ok;

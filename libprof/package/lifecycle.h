@@ -2,8 +2,8 @@
 #ifndef PACKAGE_LIFECYCLE_H
 #define PACKAGE_LIFECYCLE_H
 
-#include "build/log.h"
 #include "profile/profile.h"
+#include "record/log.h"
 #include "store/package.h"
 #include "wrapper/session.h"
 

@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "package/code_check.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 
 enum { SECONDS_A_DAY = 24 * 60 * 60 };
 

@@ -69,7 +69,7 @@ struct function {
 /* One way in which a source has been compiled. */
 struct variant {
     uint64_t context; /* preprocessed text, code-generation flags and compiler version */
-    /* How the source and its output were spelled, with no absolute path; see build/spelling.h. */
+    /* How the source and its output were spelled, with no absolute path; see record/spelling.h. */
     char *spelling, *output;
 };
 

@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "package/collect.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 #include "profile/trim.h"
 
 /* Drawn no sooner, so that copies of a machine's image each get their own. */

@@ -3,7 +3,7 @@
 #include "profile/trim.h"
 #include "sharing/export.h"
 #include "sharing/native.h"
-#include "wrapper/compiler.h"
+#include "toolchain/registry/registry.h"
 
 static const struct family *family_of_format(const char *format)
 {

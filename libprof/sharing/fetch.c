@@ -2,7 +2,7 @@
 
 #include "base/fs.h"
 #include "bundle/repository.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 #include "profile/merge.h"
 
 static bool download(const struct store *store, const char *name, struct profile *profile,

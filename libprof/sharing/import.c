@@ -4,11 +4,11 @@
 
 #include "bundle/bundle.h"
 #include "package/collect.h"
-#include "package/tree.h"
 #include "profile/plausible.h"
 #include "profile/scale.h"
 #include "sharing/import_ledger.h"
 #include "sharing/import_native.h"
+#include "tree/build.h"
 
 struct importer {
     struct store *store;

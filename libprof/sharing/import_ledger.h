@@ -2,7 +2,7 @@
 #ifndef SHARING_IMPORT_LEDGER_H
 #define SHARING_IMPORT_LEDGER_H
 
-#include "package/stored.h"
+#include "package/profile_files.h"
 
 /* Zeroed is closed. The store's lock is held for as long as one is open. */
 struct import_ledger {

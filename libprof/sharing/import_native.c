@@ -6,7 +6,7 @@
 #include "bundle/unpack.h"
 #include "package/lifecycle.h"
 #include "sharing/native.h"
-#include "wrapper/compiler.h"
+#include "toolchain/registry/registry.h"
 
 struct reader {
     const struct native_import *import;

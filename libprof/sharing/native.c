@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "package/lifecycle.h"
-#include "wrapper/compiler.h"
+#include "toolchain/registry/registry.h"
 
 bool native_open(struct native_setting *setting, const struct store *store,
                  const struct package *package, const char *root, prof_error *err)

@@ -2,8 +2,8 @@
 #ifndef SHARING_NATIVE_H
 #define SHARING_NATIVE_H
 
-#include "build/family.h"
 #include "store/package.h"
+#include "toolchain/toolchain.h"
 
 struct native_setting {
     struct exchange_context context; /* points to the rest */

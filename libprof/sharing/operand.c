@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "object/note.h"
 #include "package/collect.h"
 #include "profile/file.h"
 #include "profile/merge.h"
 #include "runtime/format.h"
-#include "runtime/note.h"
 
 static bool load_run_file(struct store *store, const struct buf *content, struct profile *profile,
                           prof_error *err)

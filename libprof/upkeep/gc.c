@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "object/note.h"
 #include "package/collect.h"
-#include "package/outputs.h"
-#include "runtime/note.h"
+#include "tree/outputs.h"
 #include "upkeep/prune.h"
 
 static uint64_t file_bytes(const char *path)

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "build/match.h"
-#include "build/records.h"
-#include "build/used.h"
-#include "package/account.h"
-#include "package/stored.h"
+#include "match/match.h"
+#include "match/share.h"
+#include "package/profile_files.h"
+#include "record/units.h"
+#include "record/used.h"
 
 /* What the builds that the record lists have in them. */
 struct recent {

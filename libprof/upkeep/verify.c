@@ -2,11 +2,11 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "build/log.h"
-#include "build/records.h"
 #include "package/collect.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 #include "profile/plausible.h"
+#include "record/log.h"
+#include "record/units.h"
 
 static void note(struct verdict *verdict, bool ok, const prof_error *cause)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "build/fingerprint.h"
+#include "toolchain/cc/fingerprint.h"
 
 void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
 {

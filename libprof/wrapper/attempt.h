@@ -2,8 +2,8 @@
 #ifndef WRAPPER_ATTEMPT_H
 #define WRAPPER_ATTEMPT_H
 
-#include "build/family.h"
-#include "build/log.h"
+#include "record/log.h"
+#include "toolchain/toolchain.h"
 #include "wrapper/wrap.h"
 
 struct wrap {

@@ -1,12 +1,12 @@
 #include "wrapper/command.h"
 
 #include "base/vec.h"
-#include "wrapper/links.h"
+#include "wrapper/intercept.h"
 
 void command_leave_session(void)
 {
     struct buf path = {0};
-    links_plain_path(&path);
+    intercept_plain_path(&path);
     if (!path.failed && getenv("PATH"))
         setenv("PATH", buf_str(&path), 1);
     buf_free(&path);
@@ -46,7 +46,7 @@ bool command_resolve(char *const *argv, struct command *command, prof_error *err
 {
     *command = (struct command){0};
     for (bool more = true; more;) {
-        const char *called = links_unwrap(*argv++), *name = path_base(called);
+        const char *called = intercept_unwrap(*argv++), *name = path_base(called);
         const bool by_name = called == name || is_wrapper(called);
         command->program = by_name ? search(name, false) : path_of("%s", called);
         if (!*command->program.s)

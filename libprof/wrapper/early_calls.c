@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "build/link_inputs.h"
-#include "build/records.h"
 #include "profile/file.h"
+#include "record/units.h"
+#include "toolchain/link_inputs.h"
 
 /* Adds those of `names` that some input of the link mentions. */
 static void add_mentioned(const struct call *call, const struct strv *names, struct strv *mentioned)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "build/response_file.h"
+#include "toolchain/response_file.h"
 #include "wrapper/repair/stubs.h"
 
 static bool run_with_stubs(const struct command *command, const char *stubs, const char *cause,

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "build/log.h"
+#include "record/log.h"
 
 enum { PROBE_MAX_BYTES = 2048 };
 

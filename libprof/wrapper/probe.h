@@ -2,7 +2,7 @@
 #ifndef WRAPPER_PROBE_H
 #define WRAPPER_PROBE_H
 
-#include "build/call.h"
+#include "toolchain/call.h"
 #include "wrapper/session.h"
 
 /* A name alone does not decide: the files' ages, and what becomes of the errors, count too. */

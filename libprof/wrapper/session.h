@@ -17,8 +17,8 @@ struct session {
     struct path dir; /* writable by the build; holds "snapshot" and "traces" too */
     enum build_mode mode;
     struct path package, root, store;
-    struct path records_dir; /* see build/records.h */
-    struct path log;         /* see build/log.h */
+    struct path records_dir; /* see record/units.h */
+    struct path log;         /* see record/log.h */
     struct path cache_dir;   /* lasting: the wrapper's links, compiled runtimes and plugins */
     enum counter_update counters;
     bool save_on_signal;

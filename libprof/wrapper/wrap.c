@@ -6,10 +6,10 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "build/spelling.h"
-#include "build/used.h"
+#include "record/spelling.h"
+#include "record/used.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/attempt.h"
-#include "wrapper/compiler.h"
 #include "wrapper/probe.h"
 #include "wrapper/repair/repeat.h"
 

@@ -1,11 +1,11 @@
 /* One call of an instrumented build. */
 #include "base/fs.h"
-#include "build/link_inputs.h"
-#include "build/records.h"
-#include "runtime/link.h"
-#include "runtime/note.h"
+#include "inject/link.h"
+#include "object/note.h"
+#include "record/units.h"
+#include "toolchain/link_inputs.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/attempt.h"
-#include "wrapper/compiler.h"
 #include "wrapper/early_calls.h"
 #include "wrapper/repair/stubs.h"
 

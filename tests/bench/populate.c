@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/hash.h"
-#include "package/stored.h"
+#include "package/profile_files.h"
 #include "runtime/save.h"
 
 /* About as many as Lua has; every run counts in a quarter of them. */

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "build/archive.h"
-#include "build/call.h"
-#include "build/response_file.h"
-#include "build/spelling.h"
-#include "gcc/ident.h"
+#include "object/archive.h"
+#include "record/spelling.h"
+#include "toolchain/call.h"
+#include "toolchain/gcc/ident.h"
+#include "toolchain/response_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

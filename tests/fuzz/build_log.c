@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "build/log.h"
-#include "build/ownership.h"
+#include "record/log.h"
+#include "record/ownership.h"
 
 static struct path file_of(const void *data, size_t len, int *fd)
 {

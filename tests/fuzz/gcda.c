@@ -1,7 +1,7 @@
 /* GCC's own files: .gcda and .gcno. */
-#include "gcc/gcda_read.h"
-#include "gcc/notes.h"
 #include "profile/graph.h"
+#include "toolchain/gcc/gcda_read.h"
+#include "toolchain/gcc/notes.h"
 
 static void read_notes(const uint8_t *data, size_t len)
 {

@@ -1,5 +1,5 @@
 /* The scan of a source's preprocessed text. */
-#include "build/hazards.h"
+#include "toolchain/hazards.h"
 #include "base/buf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* Clang's objects, bitcode and binaries, as their functions are listed and marked. */
-#include "llvm/object.h"
+#include "toolchain/llvm/object.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

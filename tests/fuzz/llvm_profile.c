@@ -1,7 +1,7 @@
 /* Importing .profraw and .profdata files, and writing what they held for llvm-profdata. */
-#include "llvm/counts.h"
-#include "llvm/exchange.h"
-#include "llvm/text.h"
+#include "toolchain/llvm/counts.h"
+#include "toolchain/llvm/exchange.h"
+#include "toolchain/llvm/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

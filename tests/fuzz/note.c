@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/ar.h"
-#include "runtime/note.h"
+#include "object/ar.h"
+#include "object/note.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

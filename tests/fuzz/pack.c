@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "manager/pack.h"
+#include "stage/pack.h"
 
 static bool take(void *context, const char *name, const struct buf *content, prof_error *err)
 {

@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "build/call.h"
-#include "build/response_file.h"
-#include "build/spelling.h"
-#include "gcc/ident.h"
-#include "package/compare.h"
-#include "wrapper/links.h"
+#include "record/spelling.h"
+#include "toolchain/call.h"
+#include "toolchain/gcc/ident.h"
+#include "toolchain/response_file.h"
+#include "tree/benchmark.h"
+#include "wrapper/intercept.h"
 
 static struct call parsed(const char *line)
 {

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "llvm/exchange.h"
-#include "llvm/llvm.h"
-#include "llvm/md5.h"
-#include "llvm/object.h"
-#include "llvm/text.h"
+#include "toolchain/llvm/exchange.h"
+#include "toolchain/llvm/llvm.h"
+#include "toolchain/llvm/md5.h"
+#include "toolchain/llvm/object.h"
+#include "toolchain/llvm/text.h"
 
 #undef fail
 #include <cmocka.h>

@@ -8,7 +8,7 @@
 #undef fail
 
 #include "base/fs.h"
-#include "build/match.h"
+#include "match/match.h"
 
 enum { CHECKSUM = 5, OTHER_CHECKSUM = 6, OLD_TEXT = 100, NEW_TEXT = 200 };
 

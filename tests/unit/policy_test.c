@@ -17,9 +17,9 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "manager/policy.h"
+#include "package/profile_files.h"
 #include "package/status.h"
-#include "package/stored.h"
+#include "plan/policy.h"
 
 enum { TOOL = 11, OTHER_TOOL = 12, LIBRARY = 13, DAY = 24 * 60 * 60 };
 

@@ -12,14 +12,14 @@
 #include "base/fs.h"
 #include "bundle/combine.h"
 #include "bundle/index.h"
-#include "gcc/gcda_read.h"
-#include "gcc/gcda_write.h"
 #include "profile/difference.h"
 #include "profile/file.h"
 #include "profile/graph.h"
 #include "profile/merge.h"
 #include "profile/scale.h"
 #include "profile/trim.h"
+#include "toolchain/gcc/gcda_read.h"
+#include "toolchain/gcc/gcda_write.h"
 
 enum { SEEDS = 200, INPUTS = 5, MAX_BLOCKS = 12, MAX_EDGES = 4 * MAX_BLOCKS };
 

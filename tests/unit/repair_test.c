@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "build/fingerprint.h"
+#include "toolchain/cc/fingerprint.h"
 #include "wrapper/repair/link_errors.h"
 #include "wrapper/repair/repeat.h"
 

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "build/ownership.h"
-#include "package/cycle.h"
+#include "record/ownership.h"
+#include "tree/cycle.h"
 
 static struct path scratch;
 static struct ownership owned;

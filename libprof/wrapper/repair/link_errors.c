@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "wrapper/compiler.h"
+#include "toolchain/registry/registry.h"
 
 void link_errors_undefined(const char *errors, struct strv *symbols)
 {

@@ -4,8 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "build/fingerprint.h"
-#include "wrapper/links.h"
+#include "toolchain/cc/fingerprint.h"
+#include "wrapper/intercept.h"
 
 /* Any other variable that matters, to a script in the compiler's place say, shows in the check. */
 static const char *const compiler_variables[] = {

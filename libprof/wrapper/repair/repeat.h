@@ -5,7 +5,7 @@
 #ifndef WRAPPER_REPAIR_REPEAT_H
 #define WRAPPER_REPAIR_REPEAT_H
 
-#include "build/log.h"
+#include "record/log.h"
 
 /*
  * Adds the present state of the variables that compilers read, as changes for struct proc. No other

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "runtime/symbols.h"
+#include "object/symbols.h"
 #include "wrapper/attempt.h"
 #include "wrapper/repair/link_errors.h"
 #include "wrapper/repair/undo.h"

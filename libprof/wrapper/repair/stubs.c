@@ -4,9 +4,9 @@
 
 #include "base/hash.h"
 #include "base/proc.h"
-#include "build/call.h"
-#include "build/link_inputs.h"
-#include "runtime/note.h"
+#include "object/note.h"
+#include "toolchain/call.h"
+#include "toolchain/link_inputs.h"
 #include "wrapper/repair/undo.h"
 
 static struct path compile_stubs(const struct session *session, const struct plain_link *link)

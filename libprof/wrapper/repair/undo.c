@@ -10,10 +10,10 @@
 
 #include "base/fs.h"
 #include "base/proc.h"
-#include "build/archive.h"
-#include "build/link_inputs.h"
-#include "build/ownership.h"
-#include "build/used.h"
+#include "object/archive.h"
+#include "record/ownership.h"
+#include "record/used.h"
+#include "toolchain/link_inputs.h"
 #include "wrapper/repair/repeat.h"
 
 struct input {

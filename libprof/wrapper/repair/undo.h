@@ -5,7 +5,7 @@
 #ifndef WRAPPER_REPAIR_UNDO_H
 #define WRAPPER_REPAIR_UNDO_H
 
-#include "build/log.h"
+#include "record/log.h"
 #include "wrapper/session.h"
 
 struct undo;

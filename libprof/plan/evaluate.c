@@ -1,0 +1,267 @@
+#include "plan/evaluate.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/proc.h"
+#include "flush/flush.h"
+#include "manager/manager.h"
+#include "package/lifecycle.h"
+#include "package/status.h"
+#include "stage/stage.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"left",      "waiting", "optimize", "rebuild-plainly",
+                                        "optimized", "plain",   "failed"};
+    return names[verdict];
+}
+
+bool verdict_is_planned(enum verdict verdict)
+{
+    return verdict == VERDICT_OPTIMIZE || verdict == VERDICT_REBUILD_PLAINLY;
+}
+
+static void conclude(struct evaluation *item, enum verdict verdict, const char *reason)
+{
+    item->verdict = verdict;
+    buf_clear(&item->reason);
+    buf_add_str(&item->reason, reason);
+}
+
+static const char *reason_to_leave(const struct package *package, enum package_state state)
+{
+    if (state == STATE_SKIPPED)
+        return package->reason;
+    if (state == STATE_OPTIMIZED)
+        return "it is optimised already";
+    if (state == STATE_STALE)
+        return "its profile is stale; the next build in auto mode instruments it again";
+    if (state == STATE_PLAIN)
+        return "it is not instrumented, and has no profile";
+    if (package->exists && !manager_named(package->manager))
+        return "no package manager built it; run 'profctl optimize -- BUILD' in its tree";
+    return package->recipe.len
+               ? NULL
+               : "it was built elsewhere; 'profctl export' its runs for that machine";
+}
+
+static void explain_wait(struct evaluation *item, const struct package_status *status,
+                         uint64_t min_runs)
+{
+    const struct binary_status *first = NULL;
+    vec_each (binary, &status->binaries)
+        if (binary->runs < min_runs && (!first || (first->library && !binary->library)))
+            first = binary;
+    conclude(item, VERDICT_WAITING, first ? first->path : "it");
+    if (first && first->runs)
+        buf_printf(&item->reason, " has run %" PRIu64 " of %" PRIu64 " times", first->runs,
+                   min_runs);
+    else
+        buf_add_str(&item->reason, " has not run");
+    if (status->waiting > 1)
+        buf_printf(&item->reason, ", and %zu more are waited for", status->waiting - 1);
+}
+
+static void judge(const struct store *store, struct evaluation *item,
+                  const struct package_status *status, bool force)
+{
+    const bool retry = force && item->package.barred && status->has_data;
+    const char *reason = reason_to_leave(&item->package, retry ? STATE_READY : status->state);
+    if (reason)
+        conclude(item, VERDICT_LEFT, reason);
+    else if (status->state == STATE_READY)
+        conclude(item, VERDICT_OPTIMIZE, "it is ready");
+    else if (!force && !status->overdue)
+        explain_wait(item, status, config_settings(store->config, item->package.name).min_runs);
+    else if (!status->has_data)
+        conclude(item, VERDICT_REBUILD_PLAINLY, "it never ran while it was instrumented");
+    else
+        conclude(item, VERDICT_OPTIMIZE,
+                 force ? "forced" : "instrumented for longer than max_instrumented_days");
+}
+
+static bool stands_for(const char *given, const char *name)
+{
+    const char *rest = str_after(name, given);
+    const char *after_base = str_after(path_base(name), given);
+    return (rest && (!*rest || *rest == ':')) ||
+           (after_base && (!*after_base || *after_base == ':'));
+}
+
+static bool choose_names(const struct store *store, const struct strv *known, char *const *given,
+                         struct strv *chosen, prof_error *err)
+{
+    if (!*given)
+        strv_extend(chosen, known->at);
+    for (; *given; given++) {
+        const size_t before = chosen->len;
+        vec_each (name, known)
+            if (stands_for(*given, *name))
+                strv_add(chosen, *name);
+        if (chosen->len == before && !chosen->failed)
+            return fail(err, "%s has no package '%s'", store->dir.s, *given);
+    }
+    strv_sort_unique(chosen);
+    return !chosen->failed || fail_memory(err);
+}
+
+static bool list_names(struct store *store, char *const *given, struct strv *chosen,
+                       prof_error *err)
+{
+    struct run_list list;
+    struct strv known = {0};
+    if (!store_lock(store, err))
+        return false;
+    const bool ok = runs_scan(store, &list, err) && status_names(store, &list, &known, err) &&
+                    choose_names(store, &known, given, chosen, err);
+    store_unlock(store);
+    runs_warn(store, &list);
+    runs_clear(&list);
+    strv_free(&known);
+    return ok;
+}
+
+/* Daemons count too. */
+static void flush_running(const struct store *store, const char *name)
+{
+    struct package package;
+    struct flush_report report = {0};
+    prof_error err;
+    if (package_load(store, name, &package, NULL) && package.phase == PHASE_INSTRUMENTED &&
+        package.recipe.len && !flush_package(name, store->dir.s, store->warner, &report, &err))
+        warn_to(store->warner, "%s", err.message);
+    vec_free(&report.binaries);
+    package_clear(&package);
+}
+
+/* One package's damaged record does not stop the others. */
+static bool judge_all(struct store *store, const struct strv *names, bool force,
+                      evaluation_list *plan, prof_error *err)
+{
+    struct run_list list;
+    if (!store_lock(store, err))
+        return false;
+    bool ok = runs_scan(store, &list, err);
+    vec_each (name, names) {
+        struct evaluation *item = ok ? vec_push(plan) : NULL;
+        struct package_status status = {0};
+        prof_error cause;
+        ok = ok && (item || fail_memory(err));
+        if (ok && package_load(store, *name, &item->package, &cause) &&
+            status_of(store, &item->package, runs_of_package(&list, *name), &status, &cause))
+            judge(store, item, &status, force);
+        else if (ok)
+            conclude(item, VERDICT_FAILED, cause.message);
+        ok = ok && (item->package.instrumented_version || fail_memory(err));
+        status_clear(&status);
+    }
+    runs_clear(&list);
+    store_unlock(store);
+    return ok;
+}
+
+bool evaluate_plan(struct store *store, char *const *names, bool force, evaluation_list *plan,
+                   prof_error *err)
+{
+    struct strv chosen = {0};
+    /* The owner could have written any command into a record. */
+    if (!store_become_owner(store, err))
+        return false;
+    bool ok = list_names(store, names, &chosen, err);
+    vec_each (name, &chosen)
+        flush_running(store, *name);
+    ok = ok && judge_all(store, &chosen, force, plan, err);
+    strv_free(&chosen);
+    return ok;
+}
+
+/* Sets `*changed` if a build has been committed since the item's record was read. */
+static bool reload(const struct store *store, struct evaluation *item, bool *changed,
+                   prof_error *err)
+{
+    struct package now;
+    const bool ok = package_load(store, item->package.name, &now, err);
+    *changed = ok && now.stage != item->package.stage;
+    package_clear(ok ? &item->package : &now);
+    if (ok)
+        item->package = now;
+    return ok;
+}
+
+static bool rebuild(const struct store *store, struct evaluation *item, char *const *options,
+                    bool after_failure, prof_error *err)
+{
+    if (item->package.others_can_edit)
+        return fail_as(err, PROF_ERROR_NOT_FOUND,
+                       "%s: another user can edit this record, so its command is not run",
+                       item->package.dir);
+    struct strv env = {0};
+    strv_addf(&env, "PROFCTL_STORE=%s", store->dir.s);
+    strv_add(&env,
+             item->verdict == VERDICT_OPTIMIZE ? "PROFCTL_MODE=optimize" : "PROFCTL_MODE=off");
+    if (after_failure)
+        strv_addf(&env, PLAIN_VARIABLE "=%s", item->package.name);
+    const struct replay replay = {&item->package, env.at, store->warner, options};
+    bool committed;
+    const bool ok =
+        (!env.failed || fail_memory(err)) &&
+        manager_named(item->package.manager)->replay(&replay, err) &&
+        reload(store, item, &committed, err) &&
+        (committed || fail_as(err, PROF_ERROR_NOT_FOUND,
+                              "the hook did not record the build; run 'profctl hooks install %s'",
+                              item->package.manager));
+    strv_free(&env);
+    if (ok && item->package.phase == PHASE_INSTRUMENTED)
+        return fail_as(err, PROF_ERROR_NOT_FOUND, "the new package still holds instrumented code");
+    return ok;
+}
+
+static bool rebuild_somehow(struct store *store, struct evaluation *item, char *const *options,
+                            prof_error *err)
+{
+    const char *reason = buf_str(&item->reason);
+    bool changed;
+    if (item->verdict == VERDICT_REBUILD_PLAINLY)
+        return rebuild(store, item, options, false, err) &&
+               package_skip(store, item->package.name, reason, err) &&
+               reload(store, item, &changed, err);
+    if (rebuild(store, item, options, false, err))
+        return true;
+    if (err->code == PROF_ERROR_NOT_FOUND || proc_interrupted())
+        return false;
+    warn_to(store->warner, "%s: %s; trying a plain build", item->package.name, err->message);
+    return rebuild(store, item, options, true, err);
+}
+
+void evaluate_package(struct store *store, struct evaluation *item, char *const *options)
+{
+    const struct package *package = &item->package;
+    prof_error err;
+    bool changed;
+    const int claim = store_claim_package(store, package->name, &err);
+    if (claim < 0 || !reload(store, item, &changed, &err) ||
+        (!changed && !rebuild_somehow(store, item, options, &err)))
+        conclude(item, VERDICT_FAILED, err.message);
+    else if (changed)
+        conclude(item, VERDICT_LEFT, "it has been built or removed meanwhile");
+    else if (package->phase != PHASE_OPTIMIZED)
+        conclude(item, VERDICT_PLAIN, *package->reason ? package->reason : "it has no usable runs");
+    else
+        conclude(item, VERDICT_OPTIMIZED,
+                 package->matched < config_settings(store->config, package->name).min_match
+                     ? "its profile is stale"
+                     : "");
+    if (claim >= 0)
+        close(claim);
+}
+
+void evaluate_clear(evaluation_list *plan)
+{
+    vec_each (item, plan) {
+        package_clear(&item->package);
+        buf_free(&item->reason);
+    }
+    vec_free(plan);
+}

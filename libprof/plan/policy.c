@@ -1,0 +1,199 @@
+#include "plan/policy.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "bundle/bundle.h"
+#include "config/values.h"
+#include "package/collect.h"
+#include "package/lifecycle.h"
+#include "package/status.h"
+#include "sharing/fetch.h"
+#include "wrapper/identify.h"
+
+enum wish { WISH_NONE, WISH_OFF, WISH_AUTO, WISH_INSTRUMENT, WISH_OPTIMIZE, WISH_TRACE };
+
+struct question {
+    struct store *store;
+    const struct stage_request *request;
+    enum wish wish;
+    struct package package;
+    struct decision *decision;
+    prof_error *err;
+};
+
+static enum wish wish_named(const struct store *store, const char *name)
+{
+    static const char *const names[] = {"", "off", "auto", "instrument", "optimize", "trace"};
+    for (enum wish wish = 0; name && wish < COUNT_OF(names); wish++)
+        if (str_eq(name, names[wish]))
+            return wish;
+    if (name)
+        warn_to(store->warner,
+                "PROFCTL_MODE is '%s', not off, auto, instrument, optimize or trace; taken as off",
+                name);
+    return WISH_NONE;
+}
+
+/* With or without its category and its slot. */
+static bool name_matches(const char *name, const char *patterns)
+{
+    const struct path slotless = path_of("%.*s", (int)strcspn(name, ":"), name);
+    return str_matches(name, patterns) || str_matches(slotless.s, patterns) ||
+           str_matches(path_base(slotless.s), patterns);
+}
+
+static bool failed_just_now(const char *name)
+{
+    struct strv names = {0};
+    const char *listed = getenv(PLAIN_VARIABLE);
+    strv_split(&names, listed ? listed : "", " ");
+    const bool found = strv_has(&names, name);
+    strv_free(&names);
+    return found;
+}
+
+/* A failure may have been a passing one, so another version or an explicit mode tries again. */
+static bool is_barred(const struct question *question)
+{
+    const struct package *package = &question->package;
+    if (failed_just_now(package->name))
+        return true;
+    return package->barred && str_eq(package->version, question->request->version) &&
+           question->wish != WISH_INSTRUMENT && question->wish != WISH_OPTIMIZE;
+}
+
+static const char *reason_to_skip(const struct question *question)
+{
+    const struct stage_request *request = question->request;
+    const char *skip = config_settings(question->store->config, request->package).skip;
+    if (question->decision->barred)
+        return "its build fails under profctl";
+    if (question->wish == WISH_NONE)
+        return NULL;
+    if (question->wish == WISH_OFF)
+        return "it was built with profctl turned off";
+    if (request->skip)
+        return request->skip;
+    if (str_matches(skip, "no false off"))
+        return NULL;
+    if (name_matches(request->package, setting_defaults.skip))
+        return "it is on the default list of the 'skip' setting";
+    return str_matches(skip, "yes true on") || name_matches(request->package, skip)
+               ? "the 'skip' setting names it"
+               : NULL;
+}
+
+static void choose(struct decision *decision, enum build_mode mode)
+{
+    decision->recorded = decision->wrapped = true;
+    decision->mode = mode;
+}
+
+/* A package that picks a compiler of its own has no data for the default one, and needs none. */
+static bool suits_compiler(const struct question *question, const char *series)
+{
+    bool suits = hash_str(series) == question->package.compiler;
+    vec_each (target, &question->decision->profile.targets)
+        suits |= str_starts(target->name, series);
+    return suits;
+}
+
+static bool choose_by_profile(struct question *question, const char *series)
+{
+    const struct package *package = &question->package;
+    struct decision *decision = question->decision;
+    const bool automatic = question->wish == WISH_AUTO;
+    struct package_status status;
+    if (!status_scan(question->store, package, &status, question->err))
+        return false;
+    const bool trained = status.state == STATE_READY || status.state == STATE_OPTIMIZED ||
+                         status.state == STATE_SKIPPED || status.overdue || package->imported;
+    if (package->exists && (trained || !automatic) &&
+        !collect_profile(question->store, package, &decision->profile, question->err))
+        return false;
+    if (profile_total(&decision->profile) && (!automatic || suits_compiler(question, series))) {
+        choose(decision, MODE_OPTIMIZE);
+        return snapshot_add_units(package, &decision->profile, question->err);
+    }
+    if (!automatic)
+        warn_to(question->store->warner, "there is no profile of '%s', so it is built plainly",
+                package->name);
+    choose(decision, automatic ? MODE_INSTRUMENT : MODE_PLAIN);
+    return true;
+}
+
+/* Where the store cannot be written to, a fetched profile serves like a recipe's own bundle. */
+static bool fetch_and_choose(struct question *question, const char *series)
+{
+    struct store *store = question->store;
+    struct decision *decision = question->decision;
+    const char *name = question->request->package;
+    const bool storeless = !store_is_manageable(store->dir.s);
+    if (fetch_for_build(store, name, storeless ? &decision->profile : NULL) && storeless) {
+        decision->hermetic = true;
+        choose(decision, MODE_OPTIMIZE);
+        return true;
+    }
+    package_clear(&question->package);
+    return package_load(store, name, &question->package, question->err) &&
+           choose_by_profile(question, series);
+}
+
+static bool choose_mode(struct question *question)
+{
+    struct decision *decision = question->decision;
+    if (question->wish == WISH_TRACE) {
+        choose(decision, MODE_TRACE);
+        return true;
+    }
+    const struct path series = toolchain_series(question->request->compiler);
+    decision->compiler = hash_str(series.s);
+    if (question->wish != WISH_INSTRUMENT)
+        return fetch_and_choose(question, series.s);
+    choose(decision, MODE_INSTRUMENT);
+    return true;
+}
+
+static bool decide_with_store(struct question *question)
+{
+    const struct package *package = &question->package;
+    struct decision *decision = question->decision;
+    const bool wanted = question->wish > WISH_OFF;
+    decision->recorded = wanted || package->exists;
+    decision->barred = is_barred(question);
+    const char *reason = reason_to_skip(question);
+    if (reason)
+        decision->reason = path_of("%s", reason);
+    return reason || !wanted || choose_mode(question);
+}
+
+static void decide_with_bundle(const struct store *store, const struct stage_request *request,
+                               struct decision *decision)
+{
+    prof_error cause;
+    if (request->skip || failed_just_now(request->package))
+        return;
+    decision->hermetic =
+        bundle_read_profile(request->bundle, &decision->profile, store->warner, &cause);
+    if (decision->hermetic)
+        choose(decision, MODE_OPTIMIZE);
+    else
+        warn_to(store->warner, "building without %s", cause.message);
+}
+
+bool policy_decide(struct store *store, const struct stage_request *request,
+                   struct decision *decision, prof_error *err)
+{
+    *decision = (struct decision){.mode = MODE_PLAIN};
+    struct question question = {store, request, wish_named(store, request->mode),
+                                .decision = decision, .err = err};
+    if (request->bundle && (question.wish == WISH_AUTO || question.wish == WISH_OPTIMIZE)) {
+        decide_with_bundle(store, request, decision);
+        return true;
+    }
+    const bool ok = package_load(store, request->package, &question.package, err) &&
+                    decide_with_store(&question);
+    package_clear(&question.package);
+    return ok;
+}

@@ -1,0 +1,179 @@
+/* The files that a build has installed for packaging. */
+#include <elf.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/fs.h"
+#include "inject/link.h"
+#include "object/archive.h"
+#include "object/note.h"
+#include "package/lifecycle.h"
+#include "stage/stage.h"
+#include "wrapper/identify.h"
+
+struct image {
+    struct stage *stage;
+    struct build_log log;
+    struct map links; /* for each binary's ID, whether it is a shared library */
+    bool instrumented;
+    prof_error *err;
+};
+
+static bool list_binary(struct image *image, uint64_t id, const char *path, bool library)
+{
+    struct package *package = &image->stage->package;
+    vec_each (listed, &package->binaries)
+        if (str_eq(listed->path, path))
+            return true;
+    const struct package_binary binary = {id, strdup(path), library};
+    if (binary.path && vec_add(&package->binaries, binary))
+        return true;
+    free(binary.path);
+    return fail_memory(image->err);
+}
+
+static bool has_member(const struct mapping *archive, const struct mapping *object, size_t compared)
+{
+    struct archive_walk walk;
+    struct archive_member member;
+    archive_walk_begin(&walk, archive->data, archive->len);
+    while (archive_walk_next(&walk, &member))
+        if (member.data && member.len >= compared && object->len >= compared &&
+            memcmp(member.data, object->data, compared) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * A compile that went into the archive, for a build may use several compilers and ABIs. If the
+ * archive has been stripped, one for the same machine has to do.
+ */
+static const struct logged_call *find_compile(const struct image *image,
+                                              const struct mapping *archive)
+{
+    const struct logged_call *similar = NULL, *same = NULL, *any = NULL;
+    vec_each (call, &image->log.calls) {
+        struct mapping object;
+        any = call->unit ? call : any;
+        if (same || !call->unit || !call->objects.len ||
+            !fs_map(call->objects.at[0], &object, NULL))
+            continue;
+        if (!similar && has_member(archive, &object, offsetof(Elf64_Ehdr, e_version)))
+            similar = call;
+        if (similar && has_member(archive, &object, object.len))
+            same = call;
+        fs_unmap(&object);
+    }
+    return same ? same : similar ? similar : any;
+}
+
+static bool embed(const struct image *image, const char *path, const struct logged_call *compile,
+                  uint64_t id)
+{
+    const struct session *session = &image->stage->session;
+    struct compiler compiler;
+    struct call call;
+    struct path scratch = {""};
+    bool ok = toolchain_identify(compile->expanded.len ? compile->expanded.at : compile->argv.at,
+                                 &compiler, &call, image->err) &&
+              fs_make_temp_dir(session->dir.s, &scratch, image->err);
+    if (ok) {
+        const struct runtime_request request = {
+            .compiler = compiler.path.s,
+            .family = compiler.family->runtime_name,
+            .major = compiler.major,
+            .abi_flags = call.abi.at,
+            .cache_dir = session->cache_dir.s,
+            .scratch_dir = scratch.s,
+            .package = hash_str(session->package.s),
+            .package_name = session->package.s,
+            .binary = id,
+            .binary_name = path_base(path),
+            .store = session->store.s,
+        };
+        ok = runtime_embed(path, &request, image->err);
+        fs_remove_tree(scratch.s, NULL);
+    }
+    call_clear(&call);
+    return ok;
+}
+
+/* The counters of another package's static library are not this build's doing. */
+static enum staged_files classify(const struct stage *stage, const struct mapping *file)
+{
+    struct archive_walk walk;
+    struct binary_note note;
+    if (!archive_walk_begin(&walk, file->data, file->len) &&
+        (file->len < SELFMAG || memcmp(file->data, ELFMAG, SELFMAG) != 0))
+        return FILES_WITHOUT_CODE;
+    const bool counts = note_parse(file->data, file->len, &note, NULL)
+                            ? note.package == hash_str(stage->package.name)
+                            : holds_instrumented_code(file->data, file->len);
+    return counts ? FILES_WITH_COUNTERS : FILES_WITH_CODE;
+}
+
+static bool take_file(struct image *image, const char *path, const char *installed_as,
+                      const struct mapping *file)
+{
+    struct archive_walk walk;
+    struct binary_note note;
+    image->stage->files = MAX(image->stage->files, classify(image->stage, file));
+    if (note_parse(file->data, file->len, &note, NULL)) {
+        const uint64_t *shared = map_get(&image->links, note.id);
+        image->instrumented = true;
+        return !shared || list_binary(image, note.id, installed_as, *shared);
+    }
+    if (!archive_walk_begin(&walk, file->data, file->len) ||
+        !holds_instrumented_code(file->data, file->len))
+        return true;
+    image->instrumented = true;
+    const struct logged_call *compile = find_compile(image, file);
+    const uint64_t id = hash_random();
+    return !compile ||
+           (embed(image, path, compile, id) && list_binary(image, id, installed_as, true));
+}
+
+/* One bad file does not keep the others from being listed. */
+static bool take_files(struct image *image, const char *dir)
+{
+    const struct path root = path_real(dir);
+    struct strv paths = {0};
+    bool ok = fs_list_files(root.s, &paths, image->err);
+    vec_each (path, &paths) {
+        struct mapping file;
+        if (str_ends(*path, ".debug") || !fs_map(*path, &file, NULL))
+            continue;
+        if (!take_file(image, *path, *path + strlen(root.s), &file))
+            ok = false;
+        fs_unmap(&file);
+    }
+    strv_free(&paths);
+    return ok;
+}
+
+static bool review(struct image *image, const char *dir)
+{
+    struct stage *stage = image->stage;
+    vec_each (call, &image->log.calls)
+        if (call->binary_id && !map_set(&image->links, call->binary_id, call->shared))
+            return fail_memory(image->err);
+    if (stage->session.mode == MODE_OPTIMIZE &&
+        !package_commit_optimized(&stage->package, &stage->session, &image->log, image->err))
+        return false;
+    stage->files = MAX(stage->files, FILES_WITHOUT_CODE);
+    const bool ok = take_files(image, dir);
+    return stage_save(stage, ok ? image->err : NULL) && ok;
+}
+
+bool stage_installed(struct store *store, struct stage *stage, const char *dir, bool *instrumented,
+                     prof_error *err)
+{
+    struct image image = {stage, .err = err};
+    const bool ok = log_read(stage->session.log.s, &image.log, err) && review(&image, dir) &&
+                    (stage->hermetic || stage_trains_on_tests(store, stage) ||
+                     stage_drop_runs(store, stage, &image.log, err));
+    *instrumented |= image.instrumented;
+    map_free(&image.links);
+    log_clear(&image.log);
+    return ok;
+}

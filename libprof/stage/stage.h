@@ -1,0 +1,71 @@
+/*
+ * A package's build between the steps of its hook, which are separate processes and may be run by
+ * different users. It lives in a folder of the hook's choice, and reaches the store at its commit.
+ */
+#ifndef STAGE_STAGE_H
+#define STAGE_STAGE_H
+
+#include <sys/types.h>
+
+#include "record/log.h"
+#include "store/package.h"
+#include "wrapper/session.h"
+
+/* The names of packages, between spaces, to build plainly because they failed under profctl. */
+#define PLAIN_VARIABLE "PROFCTL_PLAIN"
+/* A file that gets a row for each build that fails under profctl. */
+#define FAILURES_VARIABLE "PROFCTL_FAILURES"
+
+/* What was found among the files to be packaged. A later value outranks an earlier one. */
+enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
+
+struct stage {
+    struct path dir;
+    struct package package; /* what its record is to say */
+    struct session session;
+    bool wrapped;  /* its compiles go through the wrapper */
+    bool hermetic; /* has a bundle of its own, and leaves the store alone */
+    uid_t user;    /* who runs the build, if root began it for another; else 0 */
+    enum staged_files files;
+};
+
+struct stage_request {
+    const char *dir, *manager, *package, *version, *root;
+    const char *mode;     /* as in PROFCTL_MODE; NULL or "" if nothing has chosen one */
+    const char *skip;     /* why the recipe opts out, or NULL */
+    const char *bundle;   /* or NULL */
+    const char *compiler; /* the default one, as in CC */
+    bool has_user;        /* the package manager has a user for its builds */
+    uid_t user;
+    char *const *recipe;
+};
+
+/* Decides what the build gets. Leaves no stage if there is nothing to record. Clear it either way.
+ */
+bool stage_begin(struct store *store, const struct stage_request *request, struct stage *stage,
+                 prof_error *err);
+/* For a recipe that tells its source root only after the build has begun. */
+bool stage_set_root(const struct stage *stage, const char *root, prof_error *err);
+/* The NAME=VALUE changes for the build's environment. */
+bool stage_environment(const struct stage *stage, struct strv *env, prof_error *err);
+/* Takes note of a tree of files that are about to be packaged, and makes its libraries whole. */
+bool stage_installed(struct store *store, struct stage *stage, const char *image,
+                     bool *instrumented, prof_error *err);
+bool stage_commit(struct store *store, struct stage *stage, prof_error *err);
+bool stage_failed(struct store *store, const struct stage *stage, prof_error *err);
+/* Forgets a package, if its recipe has all of these entries. */
+bool stage_removed(struct store *store, const char *name, char *const *entries, prof_error *err);
+
+bool stage_exists(const char *dir);
+/* Clear the stage after a failure too. */
+bool stage_load(const char *dir, struct stage *stage, prof_error *err);
+bool stage_save(struct stage *stage, prof_error *err);
+void stage_clear(struct stage *stage);
+/* Points the session at the stage's own folders. */
+void stage_place_session(struct stage *stage);
+bool stage_trains_on_tests(const struct store *store, const struct stage *stage);
+/* Deletes the runs of the build's own binaries. */
+bool stage_drop_runs(struct store *store, const struct stage *stage, const struct build_log *log,
+                     prof_error *err);
+
+#endif

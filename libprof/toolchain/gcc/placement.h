@@ -1,0 +1,21 @@
+/*
+ * Lending the compiler a .gcda file beside its output, where plain -fprofile-use looks. Any option
+ * that named another folder would end up in the debug information.
+ */
+#ifndef TOOLCHAIN_GCC_PLACEMENT_H
+#define TOOLCHAIN_GCC_PLACEMENT_H
+
+#include "base/buf.h"
+
+struct placement;
+
+struct placement *placement_new(const char *session_dir, prof_error *err);
+/* Waits for other compiles that use the same name, and sets a file that is there already aside. */
+bool placement_put(struct placement *placement, const char *path, const struct buf *content,
+                   prof_error *err);
+/* Fails if the compiler has not read some file, as far as the file system's access times tell. */
+bool placement_check_read(const struct placement *placement, prof_error *err);
+/* Leaves every folder as it was. Accepts NULL. */
+void placement_undo(struct placement *placement);
+
+#endif

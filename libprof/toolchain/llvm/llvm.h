@@ -1,0 +1,31 @@
+/* The Clang family. */
+#ifndef TOOLCHAIN_LLVM_LLVM_H
+#define TOOLCHAIN_LLVM_LLVM_H
+
+#include "toolchain/toolchain.h"
+
+#define LLVM_FAMILY_NAME "clang"
+/* Holds imported profiles that fit no recorded build, since they do not say which Clang made them.
+ */
+#define LLVM_ANY_TARGET LLVM_FAMILY_NAME "-any"
+
+extern const struct family llvm_family;
+
+/* Its entries in the table, by the file that holds them. */
+
+/* instrument.c */
+bool llvm_instrument(struct job *job, prof_error *err);
+bool llvm_describe(struct job *job, struct target *unit, prof_error *err);
+/* Asks the compiler which functions it would instrument, and adds them to `into`. */
+bool llvm_probe(const struct job *job, const struct job_source *source, struct source *into,
+                prof_error *err);
+
+/* resolve.c */
+bool llvm_resolve(const struct run_context *context, const struct target *raw, struct profile *into,
+                  prof_error *err);
+
+/* optimize.c */
+bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
+void llvm_finish(struct job *job);
+
+#endif

@@ -1,0 +1,473 @@
+#include "tree/renewal.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "object/archive.h"
+#include "object/note.h"
+#include "tree/history.h"
+#include "tree/interrupt.h"
+#include "tree/outputs.h"
+#include "tree/remake.h"
+#include "tree/retreat.h"
+
+/* A file outside the root, whose time we have turned back. */
+struct aged_file {
+    const char *path;
+    struct timespec time;
+};
+
+struct renewal {
+    struct renewal_request request;
+    struct build_log history;
+    struct ownership owned; /* according to the history */
+    struct aside aside;
+    struct remake remake;
+    struct strv taken; /* set aside by this command, sorted */
+    VEC(struct aged_file) aged;
+    size_t first_call,
+        seen_calls; /* in the new log: before this command, and before its last run */
+    /* The earliest and latest time of the old files that the build has made anew; 0 if none. */
+    uint64_t first_remade, last_remade;
+    struct strv left_instrumented;
+};
+
+/* What the command's calls came to. */
+struct progress {
+    bool made_something, compile_failed, link_failed;
+    struct strv wanted; /* the words of the links that failed */
+};
+
+enum { STATUS_CANNOT_RUN = 126 };
+static const struct timespec long_ago = {.tv_sec = 1};
+
+static void renewal_free(struct renewal *renewal)
+{
+    log_clear(&renewal->history);
+    ownership_clear(&renewal->owned);
+    strv_free(&renewal->taken);
+    strv_free(&renewal->left_instrumented);
+    vec_free(&renewal->aged);
+    free(renewal);
+}
+
+static void add_links_to(const struct renewal *renewal, struct strv *paths)
+{
+    const struct session *session = renewal->request.session;
+    struct strv files = {0}, links = {0};
+    struct stat info;
+    list_files_and_links(session->root.s, session->store.s, &files);
+    vec_each (path, &files)
+        if (lstat(*path, &info) == 0 && S_ISLNK(info.st_mode) &&
+            command_end_us(&renewal->history, file_time_us(*path)) &&
+            strv_has_sorted(paths, path_real(*path).s))
+            strv_add(&links, *path);
+    strv_extend(paths, links.at);
+    strv_free(&files);
+    strv_free(&links);
+}
+
+static void choose_outputs(struct renewal *renewal, const struct build_log *log,
+                           const struct ownership *current)
+{
+    struct strv named = {0}, own_named = {0}, *taken = &renewal->taken;
+    struct remake own = renewal->remake;
+    own.history = log;
+    outputs_named(log, &own_named);
+    strv_extend(&named, own_named.at);
+    outputs_named(&renewal->history, &named);
+    vec_each (path, &named) {
+        if (!path_below(*path, current->root.s) || !fs_exists(*path))
+            continue;
+        if (owner_of(current, *path) == OWNER_US) {
+            retreat_undo(log, *path);
+        } else if (owner_of(&renewal->owned, *path) == OWNER_US) {
+            retreat_undo(&renewal->history, *path);
+            strv_add(taken, *path);
+        } else if (remake_gives_same(strv_has_sorted(&own_named, *path) ? &own : &renewal->remake,
+                                     *path)) {
+            strv_add(taken, *path);
+        }
+    }
+    if (taken->len)
+        add_links_to(renewal, taken);
+    for (size_t i = 0, count = taken->len; i < count; i++)
+        outputs_libtool_files(path_of("%s", taken->at[i]).s, taken);
+    strv_sort_unique(taken);
+    taken->failed |= named.failed;
+    strv_free(&own_named);
+    strv_free(&named);
+}
+
+/* Nothing outside the root is moved, but make remakes what is older than its source. */
+static void age_outside_files(struct renewal *renewal, const struct ownership *current)
+{
+    vec_each (call, &renewal->history.calls) {
+        vec_each (object, &call->objects) {
+            if (command_end_us(&renewal->history, file_time_us(*object)) && !call->wrote.len &&
+                !path_below(*object, current->root.s))
+                utimensat(AT_FDCWD, *object, (struct timespec[]){{0, UTIME_OMIT}, long_ago}, 0);
+        }
+        vec_each (file, &call->wrote) {
+            struct stat info;
+            if (!call->sources.len || path_below(file->path, current->root.s) ||
+                lstat(file->path, &info) != 0 || !S_ISREG(info.st_mode) ||
+                info.st_mtime == long_ago.tv_sec || map_get(&current->contents, file->digest) ||
+                file_digest(file->path) != file->digest)
+                continue;
+            if (vec_add(&renewal->aged, (struct aged_file){file->path, info.st_mtim}))
+                utimensat(AT_FDCWD, file->path, (struct timespec[]){{0, UTIME_OMIT}, long_ago}, 0);
+        }
+    }
+}
+
+static void restore_outside_times(const struct renewal *renewal, bool made_something)
+{
+    struct stat info;
+    vec_each (file, &renewal->aged)
+        if (stat(file->path, &info) == 0 && info.st_mtime == long_ago.tv_sec &&
+            !(made_something && file_is_instrumented(file->path)))
+            utimensat(AT_FDCWD, file->path, (struct timespec[]){{0, UTIME_OMIT}, file->time}, 0);
+}
+
+/* What a killed or failed command left set aside may have been made again since. */
+static void drop_replaced(struct renewal *renewal)
+{
+    struct strv kept = {0};
+    aside_list(&renewal->aside, &kept);
+    vec_each (path, &kept)
+        if (file_time_us(*path))
+            aside_drop(&renewal->aside, *path);
+    strv_free(&kept);
+}
+
+static bool set_aside(struct renewal *renewal, prof_error *err)
+{
+    const struct session *session = renewal->request.session;
+    struct ownership current = {.root = session->root};
+    struct build_log log = {0};
+    bool ok = log_read(session->log.s, &log, err);
+    if (ok && !ownership_learn(&current, &log, session->root.s))
+        ok = fail_memory(err);
+    if (ok) {
+        renewal->first_call = renewal->seen_calls = log.calls.len;
+        drop_replaced(renewal);
+        choose_outputs(renewal, &log, &current);
+        age_outside_files(renewal, &current);
+        ok = !renewal->taken.failed || fail_memory(err);
+    }
+    for (size_t i = 0; ok && i < renewal->taken.len; i++)
+        ok = aside_take(&renewal->aside, renewal->taken.at[i], err);
+    ownership_clear(&current);
+    log_clear(&log);
+    return ok;
+}
+
+struct renewal *renewal_begin(const struct renewal_request *request, prof_error *err)
+{
+    const struct session *session = request->session;
+    struct renewal *renewal = calloc(1, sizeof *renewal);
+    if (!renewal) {
+        fail_memory(err);
+        return NULL;
+    }
+    renewal->request = *request;
+    renewal->owned.root = session->root;
+    renewal->aside = aside_of(request->package->dir, session->root.s);
+    renewal->remake = (struct remake){session, &renewal->history, &renewal->owned, &renewal->aside};
+    if (!history_read(request->package, session, &renewal->history) ||
+        !ownership_learn(&renewal->owned, &renewal->history, session->root.s))
+        fail_memory(err);
+    else if (set_aside(renewal, err))
+        return renewal;
+    vec_each (path, &renewal->taken)
+        if (file_time_us(aside_path(&renewal->aside, *path).s))
+            aside_put_back(&renewal->aside, *path, NULL);
+    restore_outside_times(renewal, false);
+    renewal_free(renewal);
+    return NULL;
+}
+
+/* An archive that was not set aside may still hold a missing object's old counters. */
+static void add_wanted(const struct logged_call *link, const struct strv *words,
+                       struct strv *wanted)
+{
+    for (size_t i = 1; i < words->len; i++)
+        if (!str_eq(words->at[i - 1], "-o"))
+            strv_split(wanted, words->at[i], ",");
+    struct strv inputs = {0};
+    outputs_linked_by(link, &inputs);
+    vec_each (path, &inputs) {
+        struct mapping file;
+        struct archive_walk walk;
+        struct archive_member member;
+        if (fs_map(*path, &file, NULL) && archive_walk_begin(&walk, file.data, file.len))
+            while (archive_walk_next(&walk, &member))
+                if (member.data && holds_instrumented_code(member.data, member.len))
+                    strv_add(wanted, member.name.s);
+        fs_unmap(&file);
+    }
+    strv_free(&inputs);
+}
+
+static struct progress read_progress(const struct renewal *renewal, size_t first_call)
+{
+    struct progress progress = {0};
+    struct build_log log = {0};
+    log_read(renewal->request.session->log.s, &log, NULL);
+    for (size_t i = first_call; i < log.calls.len; i++) {
+        const struct logged_call *call = &log.calls.at[i];
+        const struct strv *words = call->expanded.len ? &call->expanded : &call->argv;
+        progress.made_something |= call->wrote.len > 0;
+        if (call->outcome != OUTCOME_FAILED)
+            continue;
+        const bool compiles = strv_has(words, "-c");
+        progress.compile_failed |= compiles;
+        progress.link_failed |= !compiles;
+        if (!compiles)
+            add_wanted(call, words, &progress.wanted);
+    }
+    log_clear(&log);
+    return progress;
+}
+
+/* Drops the old files that the build has made anew, and gives the objects and binaries left. */
+static void list_missing(struct renewal *renewal, struct strv *missing)
+{
+    struct strv kept = {0};
+    aside_list(&renewal->aside, &kept);
+    vec_each (path, &kept) {
+        const uint64_t time = file_time_us(aside_path(&renewal->aside, *path).s);
+        if (!file_time_us(*path)) {
+            strv_add(missing, *path);
+            continue;
+        }
+        if (!renewal->first_remade || time < renewal->first_remade)
+            renewal->first_remade = time;
+        if (time > renewal->last_remade)
+            renewal->last_remade = time;
+        aside_drop(&renewal->aside, *path);
+    }
+    strv_free(&kept);
+}
+
+static bool is_wanted(const struct progress *progress, const char *path)
+{
+    const char *name = path_base(path);
+    vec_each (word, &progress->wanted) {
+        const char *library = str_after(*word, "-l");
+        if (str_eq(path_base(*word), name) ||
+            (library && *library == ':' && str_eq(library + 1, name)) ||
+            (library && str_starts(name, path_of("lib%s.", library).s)))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t old_time(const struct renewal *renewal, const char *path)
+{
+    return file_time_us(aside_path(&renewal->aside, path).s);
+}
+
+/*
+ * A build makes its files in much the same order each time, so it has passed over those that are
+ * older than one that it has remade. If the same command has succeeded, it has passed over all.
+ */
+static void choose_passed_over(const struct renewal *renewal, const struct strv *missing,
+                               int status, struct strv *chosen)
+{
+    uint64_t limit = renewal->last_remade;
+    const uint64_t end = command_end_us(&renewal->history, limit);
+    if (status == 0 && renewal->request.same_command && end)
+        limit = end;
+    vec_each (path, missing)
+        if (old_time(renewal, *path) <= limit)
+            strv_add(chosen, *path);
+    strv_sort_unique(chosen);
+}
+
+static bool remake(struct renewal *renewal, const struct strv *paths)
+{
+    if (!paths->len)
+        return false;
+    warn_to(renewal->request.warner,
+            "the build did not make %s%s again, as when a stamp file guards it; repeating the "
+            "recorded commands",
+            path_below(paths->at[0], renewal->aside.root.s), paths->len > 1 ? " and others" : "");
+    const bool stale = remake_files(&renewal->remake, paths);
+    vec_each (path, paths)
+        if (renewal->request.session->mode != MODE_INSTRUMENT && file_is_instrumented(*path) &&
+            !str_matches(*path, "*.o *.a"))
+            strv_add(&renewal->left_instrumented, *path);
+    return stale;
+}
+
+/* Sets aside what this command has linked. */
+static void ask_for_relink(struct renewal *renewal)
+{
+    const struct session *session = renewal->request.session;
+    struct ownership current = {.root = session->root};
+    struct build_log log = {0};
+    log_read(session->log.s, &log, NULL);
+    ownership_learn(&current, &log, session->root.s);
+    for (size_t i = renewal->first_call; i < renewal->seen_calls && i < log.calls.len; i++) {
+        const char *binary = log.calls.at[i].binary;
+        if (binary && owner_of(&current, binary) == OWNER_US)
+            aside_take(&renewal->aside, binary, NULL);
+    }
+    ownership_clear(&current);
+    log_clear(&log);
+}
+
+static void mark_calls_seen(struct renewal *renewal)
+{
+    struct build_log log = {0};
+    log_read(renewal->request.session->log.s, &log, NULL);
+    renewal->seen_calls = log.calls.len;
+    log_clear(&log);
+}
+
+/* For a make that has no rule for a library, and so stops before any compiler has complained. */
+static bool put_back_archives(struct renewal *renewal, const struct strv *missing)
+{
+    bool any = false;
+    vec_each (path, missing)
+        if (file_is_archive(aside_path(&renewal->aside, *path).s))
+            any |= aside_put_back(&renewal->aside, *path, NULL);
+    return any;
+}
+
+static bool mend_failure(struct renewal *renewal, const struct strv *missing, int status)
+{
+    struct progress progress = read_progress(renewal, renewal->seen_calls);
+    struct strv chosen = {0};
+    vec_each (path, missing)
+        if (is_wanted(&progress, *path))
+            strv_add(&chosen, *path);
+    bool again = false;
+    if (!progress.compile_failed && (chosen.len || !progress.link_failed)) {
+        choose_passed_over(renewal, missing, status, &chosen);
+        remake(renewal, &chosen);
+        again = chosen.len || put_back_archives(renewal, missing);
+    }
+    strv_free(&chosen);
+    strv_free(&progress.wanted);
+    return again;
+}
+
+static bool mend_success(struct renewal *renewal, const struct strv *missing)
+{
+    struct strv chosen = {0};
+    choose_passed_over(renewal, missing, 0, &chosen);
+    mark_calls_seen(renewal);
+    const bool again = remake(renewal, &chosen);
+    if (again)
+        ask_for_relink(renewal);
+    strv_free(&chosen);
+    return again;
+}
+
+bool renewal_mend(struct renewal *renewal, int status)
+{
+    struct strv missing = {0};
+    list_missing(renewal, &missing);
+    bool again = false;
+    /* The command may have been killed, or may not have started. */
+    if (missing.len && status < STATUS_CANNOT_RUN && !interrupt_signal())
+        again = status ? mend_failure(renewal, &missing, status) : mend_success(renewal, &missing);
+    if (again)
+        mark_calls_seen(renewal);
+    strv_free(&missing);
+    return again && !interrupt_signal();
+}
+
+/* A plain build could neither link these nor make them again. */
+static void remake_guarded(struct renewal *renewal, const struct strv *missing)
+{
+    struct strv chosen = {0};
+    vec_each (path, missing)
+        if (old_time(renewal, *path) < renewal->first_remade &&
+            file_is_instrumented(aside_path(&renewal->aside, *path).s))
+            strv_add(&chosen, *path);
+    remake(renewal, &chosen);
+    strv_free(&chosen);
+}
+
+/* Gives the files that stay out of the tree, by their paths in the folder aside. */
+static void choose_withheld(const struct renewal *renewal, const struct strv *missing,
+                            bool as_before, struct strv *withheld)
+{
+    vec_each (path, missing) {
+        const struct path kept = aside_path(&renewal->aside, *path);
+        if ((as_before && strv_has_sorted(&renewal->taken, *path)) || !file_is_instrumented(kept.s))
+            continue;
+        strv_add(withheld, kept.s);
+        outputs_libtool_files(kept.s, withheld);
+    }
+    strv_sort_unique(withheld);
+}
+
+static bool is_link(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+}
+
+/* A link follows its target, which may be another link. */
+static bool put_back_links(const struct renewal *renewal, const struct strv *missing,
+                           prof_error *err)
+{
+    for (bool progress = true; progress;) {
+        progress = false;
+        vec_each (path, missing) {
+            struct path target = {""};
+            if (readlink(aside_path(&renewal->aside, *path).s, target.s, PATH_MAX) < 0 ||
+                !fs_exists(*target.s == '/' ? target.s
+                                            : path_of("%s/%s", path_dir(*path).s, target.s).s))
+                continue;
+            if (!aside_put_back(&renewal->aside, *path, err))
+                return false;
+            progress = true;
+        }
+    }
+    return true;
+}
+
+static bool put_back_files(const struct renewal *renewal, const struct strv *missing,
+                           const struct strv *withheld, prof_error *err)
+{
+    vec_each (path, missing) {
+        const struct path kept = aside_path(&renewal->aside, *path);
+        if (fs_exists(kept.s) && !is_link(kept.s) && !strv_has_sorted(withheld, kept.s) &&
+            !aside_put_back(&renewal->aside, *path, err))
+            return false;
+    }
+    return put_back_links(renewal, missing, err);
+}
+
+bool renewal_end(struct renewal *renewal, int status, struct strv *left_instrumented,
+                 prof_error *err)
+{
+    struct progress progress = read_progress(renewal, renewal->first_call);
+    struct strv missing = {0}, withheld = {0};
+    list_missing(renewal, &missing);
+    if (status != 0)
+        remake_guarded(renewal, &missing);
+    const bool as_before = !progress.made_something || renewal->request.keeps_skipped;
+    choose_withheld(renewal, &missing, as_before, &withheld);
+    const bool ok = put_back_files(renewal, &missing, &withheld, err);
+    /* After a failure the rest is kept, for the next build may turn out to need it. */
+    if (ok && status == 0 && progress.made_something)
+        vec_each (path, &missing)
+            aside_drop(&renewal->aside, *path);
+    restore_outside_times(renewal, progress.made_something);
+    strv_extend(left_instrumented, renewal->left_instrumented.at);
+    strv_free(&progress.wanted);
+    strv_free(&missing);
+    strv_free(&withheld);
+    renewal_free(renewal);
+    return ok;
+}

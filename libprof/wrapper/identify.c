@@ -1,0 +1,32 @@
+#include "wrapper/identify.h"
+
+#include "toolchain/registry/registry.h"
+#include "wrapper/command.h"
+
+bool toolchain_identify(char *const *argv, struct compiler *compiler, struct call *call,
+                        prof_error *err)
+{
+    struct command command = {0};
+    *call = (struct call){0};
+    const bool ok =
+        (argv || fail_invalid(err, "no compiler is named")) &&
+        command_resolve(argv, &command, err) && call_parse(command.args, call, err) &&
+        compiler_identify(command.program.s, &call->abi, NULL, compiler, err) &&
+        (compiler->family || fail(err, "%s is not GCC or Clang for Linux", command.program.s));
+    command_clear(&command);
+    return ok;
+}
+
+struct path toolchain_series(const char *command)
+{
+    struct strv argv = {0};
+    struct compiler compiler;
+    struct call call;
+    struct path series = {""};
+    strv_split(&argv, command, " \t");
+    if (toolchain_identify(argv.at, &compiler, &call, NULL))
+        series = path_of("%s-%u-", compiler.family->name, compiler.major);
+    call_clear(&call);
+    strv_free(&argv);
+    return series;
+}
