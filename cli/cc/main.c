@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/intercept.h"
 #include "wrapper/linker.h"
 #include "wrapper/wrap.h"

@@ -84,9 +84,8 @@ static bool check_compiler(const struct doctor *doctor, const char *name, const 
     bool ok = compiler_identify(path, &(struct strv){0}, NULL, &compiler, &err) &&
               compiler_is_supported(&compiler, &err);
     if (ok) {
-        const struct runtime_request request = {compiler.path.s, compiler.family->runtime_name,
-                                                compiler.major,  NULL,
-                                                cache.s,         .scratch_dir = scratch};
+        const struct runtime_request request = {compiler.path.s, compiler.toolchain->backend, NULL,
+                                                cache.s, .scratch_dir = scratch};
         ok = runtime_prepare(&request, &err);
     }
     tell(doctor, name, ok ? compiler.target : err.message,
@@ -103,7 +102,7 @@ static void check_compilers(const struct doctor *doctor)
     struct path scratch;
     prof_error err;
     strv_split(&names, getenv("CC") ? getenv("CC") : "", " ");
-    strv_add_all(&names, "cc", "gcc", "clang");
+    strv_add_all(&names, USUAL_COMPILERS);
     bool usable = false;
     const bool ready = fs_make_temp_dir(NULL, &scratch, &err);
     vec_each (name, &names) {
@@ -117,8 +116,7 @@ static void check_compilers(const struct doctor *doctor)
     if (!ready)
         tell(doctor, "temporary folder", err.message, "set TMPDIR to a writable folder", true);
     else if (!usable)
-        tell(doctor, "compilers", "none on PATH can be used",
-             "install GCC 11 to 16, or Clang 14 to 23", true);
+        tell(doctor, "compilers", "none on PATH can be used", "install " SUPPORTED_COMPILERS, true);
     if (ready)
         fs_remove_tree(scratch.s, NULL);
     strv_free(&names);

@@ -7,6 +7,7 @@
 
 #include "base/fs.h"
 #include "object/note.h"
+#include "toolchain/registry/registry.h"
 
 enum { BLOCK_SIZE = 64 * 1024 };
 

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "runtime/save.h"
+#include "toolchain/registry/registry.h"
 
 /* Together about two seconds. */
 enum { TRIES = 250, PAUSE_ROUND = 3 };
@@ -19,7 +20,7 @@ struct attempt {
     uint8_t offer;
 };
 
-enum outcome { FLUSHED, NO_NEWS, OVERTAKEN, FAILED };
+enum part_outcome { FLUSHED, NO_NEWS, OVERTAKEN, FAILED };
 
 #define FIELD(attempt, name) ((attempt)->target->address + offsetof(struct hook_part, name))
 
@@ -144,10 +145,10 @@ static bool append_as_user(const struct attempt *attempt, bool *maybe_stored, pr
     return !errno || fail(err, "%s: %s", attempt->target->store, strerror(errno));
 }
 
-static enum outcome hand_over(struct attempt *attempt, prof_error *err)
+static enum part_outcome hand_over(struct attempt *attempt, prof_error *err)
 {
     struct signal_set signals;
-    enum outcome outcome = OVERTAKEN;
+    enum part_outcome outcome = OVERTAKEN;
     bool maybe_stored = false;
     sys_block_signals(&signals);
     if (make_offer(attempt))
@@ -157,13 +158,13 @@ static enum outcome hand_over(struct attempt *attempt, prof_error *err)
     return outcome;
 }
 
-static enum outcome failed(prof_error *err, enum prof_error_code code, const char *cause)
+static enum part_outcome failed(prof_error *err, enum prof_error_code code, const char *cause)
 {
     error_set(err, code, "%s", cause);
     return FAILED;
 }
 
-static enum outcome try_flush(struct attempt *attempt, prof_error *err)
+static enum part_outcome try_flush(struct attempt *attempt, prof_error *err)
 {
     const struct remote_part *target = attempt->target;
     const struct hook_part *part = &attempt->part;
@@ -171,7 +172,9 @@ static enum outcome try_flush(struct attempt *attempt, prof_error *err)
         return failed(err, PROF_ERROR_NOT_FOUND, "it has ended");
     if (part->generation % 2)
         return OVERTAKEN;
-    attempt->counters = (struct counters){target->identity, part, remote_walker(part->family),
+    const struct backend *backend =
+        backend_named(path_of("%.*s", HOOK_FAMILY_SIZE, part->family).s);
+    attempt->counters = (struct counters){target->identity, part, backend ? backend->walk : NULL,
                                           target->remote,   0,    0};
     if (!attempt->counters.walk || !read_counters(attempt))
         return steps_taken(attempt) ? OVERTAKEN
@@ -187,7 +190,7 @@ bool flush_part(const struct remote_part *target, bool *had_news, prof_error *er
 {
     for (int i = 0; i < TRIES; i++, sys_pause(PAUSE_ROUND)) {
         struct attempt attempt = {.target = target};
-        const enum outcome outcome = try_flush(&attempt, err);
+        const enum part_outcome outcome = try_flush(&attempt, err);
         space_release(&attempt.earlier);
         space_release(&attempt.snapshot);
         space_release(&attempt.difference);

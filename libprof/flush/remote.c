@@ -8,26 +8,9 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "runtime/gcc_walk.h"
-#include "runtime/llvm_walk.h"
 
 /* The process may be anyone's, and its structures endless. */
 enum { PAGE = 4096, MAX_PAGES = 1 << 18, MAX_PEEKS = 1 << 29, MAX_STATUS_SIZE = 1 << 20 };
-
-hook_walker *remote_walker(const char *family)
-{
-    static const struct {
-        const char *family;
-        hook_walker *walk;
-    } walkers[] = {
-        {"gcc", gcc_walk},
-        {LLVM_FAMILY, llvm_walk},
-    };
-    for (size_t i = 0; i < COUNT_OF(walkers); i++)
-        if (strncmp(walkers[i].family, family, HOOK_FAMILY_SIZE) == 0)
-            return walkers[i].walk;
-    return NULL;
-}
 
 /* A line of /proc/PID/status has the real ID, then the effective one. */
 static bool read_effective_id(const char *status, const char *label, unsigned *id)

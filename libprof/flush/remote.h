@@ -43,9 +43,6 @@ bool remote_write(const struct remote *remote, uint64_t at, const void *data, si
 /* Makes the next walk read the process afresh. */
 void remote_forget(struct remote *remote);
 
-/* NULL for an unknown family. */
-hook_walker *remote_walker(const char *family);
-
 /* Finds them in memory, so their files may have been replaced or deleted. */
 bool remote_find_binaries(const struct remote *remote, struct remote_binaries *binaries,
                           prof_error *err);

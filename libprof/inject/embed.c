@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "base/fs.h"
-#include "inject/families.h"
 #include "inject/objects.h"
 #include "object/ar.h"
 #include "object/symbols.h"
@@ -32,20 +31,18 @@ static bool add_member(struct ar *archive, const char *name, struct buf *object,
     return ok;
 }
 
-/* The family's objects, joined with what they and the library need from the compiler's libraries.
+/* The back end's objects, joined with what they and the library need from the compiler's libraries.
  */
-static bool read_family_object(const struct runtime_request *request, const char *dir,
-                               struct buf *object, prof_error *err)
+static bool read_backend_object(const struct runtime_request *request, const char *dir,
+                                struct buf *object, prof_error *err)
 {
-    const struct runtime_family *family = runtime_family_for(request, err);
-    if (!family)
-        return false;
     struct strv args = {0};
     strv_add_all(&args, "-r", "-nostdlib", "-Wl,-S", "-o");
     strv_addf(&args, "%s/embedded.o", request->scratch_dir);
-    for (const char *const *name = family->objects; *name; name++)
+    for (const char *const *name = request->backend->objects; *name; name++)
         strv_addf(&args, "%s/%s.o", dir, *name);
-    family->add_embed_flags(request, &args);
+    if (request->backend->add_embed_flags)
+        request->backend->add_embed_flags(&args);
     const bool ok = runtime_run_compiler(request, &args, NULL, err) &&
                     runtime_read_object(request->scratch_dir, "embedded", object, err);
     strv_free(&args);
@@ -57,7 +54,7 @@ static bool add_runtime(struct ar *archive, const struct runtime_request *reques
     struct path dir;
     struct buf object = {0};
     const bool ok = runtime_objects(request, &dir, err) &&
-                    read_family_object(request, dir.s, &object, err) &&
+                    read_backend_object(request, dir.s, &object, err) &&
                     add_member(archive, "profctl-cc.o", &object, err) &&
                     runtime_read_object(dir.s, "core", &object, err) &&
                     add_member(archive, "profctl-core.o", &object, err) &&

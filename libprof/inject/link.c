@@ -4,11 +4,11 @@
  */
 #include "inject/link.h"
 
-#include "inject/families.h"
 #include "inject/objects.h"
 #include "object/ar.h"
 #include "object/symbols.h"
 #include "runtime/format.h"
+#include "toolchain/registry/registry.h"
 
 /* See hooks/runtime/wrap*.c, and note.c for the first. */
 static const char *const wrapped[] = {"profctl_identity_v1",
@@ -53,9 +53,10 @@ static bool write_archive(const struct runtime_request *request, const char *dir
     struct ar archive = {0};
     struct buf note = {0};
     bool ok = true;
-    for (const struct runtime_family *family = runtime_families; ok && family->name; family++)
-        ok = add_objects(&archive, dir,
-                         request->own_profile ? family->objects_beside : family->objects, err);
+    registry_each (backend, backends)
+        ok = ok &&
+             add_objects(&archive, dir,
+                         request->own_profile ? backend->objects_beside : backend->objects, err);
     ok = ok && add_objects(&archive, dir, runtime_common_objects, err) &&
          runtime_read_note(dir, request, flags, &note, err) &&
          ar_add(&archive, "note", &note, err) && ar_write(&archive, path, err);
@@ -66,9 +67,8 @@ static bool write_archive(const struct runtime_request *request, const char *dir
 
 void runtime_library_flags(const struct runtime_request *request, struct strv *flags)
 {
-    for (const struct runtime_family *family = runtime_families; family->name; family++)
-        if (str_eq(family->name, request->family))
-            family->add_link_flags(request, flags);
+    if (request->backend->add_link_flags)
+        request->backend->add_link_flags(request->own_profile, request->explicit_libc, flags);
     if (request->explicit_libc)
         strv_add(flags, "-lc");
 }

@@ -4,12 +4,11 @@
 
 #include <stdint.h>
 
-#include "base/strv.h"
+#include "toolchain/toolchain.h"
 
 struct runtime_request {
     const char *compiler; /* the real program */
-    const char *family;   /* "gcc" or "llvm" */
-    unsigned major;
+    const struct backend *backend;
     char *const *abi_flags;  /* the call's -m32, --sysroot, --target...; NULL-terminated, or NULL */
     const char *cache_dir;   /* lasting; if it is NULL or unwritable, the scratch folder serves */
     const char *scratch_dir; /* this call's alone; must last until the link is done */
@@ -32,7 +31,8 @@ bool runtime_prepare(const struct runtime_request *request, prof_error *err);
 
 /* Adds everything that goes at the end of an instrumented link's command line. */
 bool runtime_link_flags(const struct runtime_request *request, struct strv *flags, prof_error *err);
-/* Adds only the libraries that the family's objects need, for a link that another compiler drives.
+/* Adds only the libraries that the back end's objects need, for a link that another compiler
+ * drives.
  */
 void runtime_library_flags(const struct runtime_request *request, struct strv *flags);
 

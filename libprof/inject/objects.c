@@ -11,8 +11,8 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/proc.h"
-#include "inject/families.h"
 #include "runtime/format.h"
+#include "toolchain/registry/registry.h"
 
 enum { MAX_OBJECT_SIZE = 64 << 20, LOCK_TRIES = 1000, LOCK_PAUSE_US = 20000 };
 
@@ -60,15 +60,30 @@ static bool compile_each(const struct runtime_request *request, const char *cons
     return ok;
 }
 
+static bool check_library(const struct runtime_request *request, prof_error *err)
+{
+    const char *library = request->backend->library;
+    if (!library)
+        return true;
+    struct strv args = {0};
+    struct buf path = {0};
+    strv_addf(&args, "-print-file-name=%s", library);
+    bool ok = runtime_run_compiler(request, &args, &path, err);
+    if (ok && !strchr(buf_str(&path), '/'))
+        ok = fail(err, "%s has no %s for this target", request->compiler, library);
+    buf_free(&path);
+    strv_free(&args);
+    return ok;
+}
+
 static bool compile_all(const struct runtime_request *request, const char *dir, prof_error *err)
 {
-    const struct runtime_family *own = runtime_family_for(request, err);
-    bool ok = own && (!own->check || own->check(request, err)) &&
+    bool ok = check_library(request, err) &&
               compile_each(request, runtime_common_objects, dir, err) &&
               compile_each(request, (const char *const[]){"note", NULL}, dir, err);
-    for (const struct runtime_family *family = runtime_families; ok && family->name; family++)
-        ok = compile_each(request, family->objects, dir, err) &&
-             compile_each(request, family->objects_beside, dir, err);
+    registry_each (backend, backends)
+        ok = ok && compile_each(request, backend->objects, dir, err) &&
+             compile_each(request, backend->objects_beside, dir, err);
     return ok;
 }
 
@@ -119,7 +134,7 @@ static bool build_in(const struct runtime_request *request, const char *parent, 
 bool runtime_objects(const struct runtime_request *request, struct path *dir, prof_error *err)
 {
     struct path name;
-    if (!runtime_family_for(request, err) || !cache_name(request, &name, err))
+    if (!cache_name(request, &name, err))
         return false;
     if (request->cache_dir) {
         *dir = path_of("%s/%s", request->cache_dir, name.s);
@@ -152,7 +167,7 @@ bool runtime_read_note(const char *dir, const struct runtime_request *request, u
         return fail(err, "%.200s...: a store's path may have at most %zu bytes", request->store,
                     sizeof identity.store - 1);
     snprintf(identity.store, sizeof identity.store, "%s", request->store);
-    snprintf(identity.family, sizeof identity.family, "%s", request->family);
+    snprintf(identity.family, sizeof identity.family, "%s", request->backend->name);
     snprintf(identity.package_name, sizeof identity.package_name, "%s", request->package_name);
     snprintf(identity.name, sizeof identity.name, "%s", request->binary_name);
 

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "inject/link.h"
 
-/* The objects that belong to no family; NULL-terminated. */
+/* The objects that belong to no back end; NULL-terminated. */
 extern const char *const runtime_common_objects[];
 
 /* The folder that holds NAME.o for each source, built now if need be. */

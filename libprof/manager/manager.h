@@ -5,6 +5,14 @@
 #include "manager/dropins.h"
 #include "store/package.h"
 
+/* The names of packages, between spaces, to build plainly because they failed under profctl. */
+#define PLAIN_VARIABLE "PROFCTL_PLAIN"
+/* A file that gets a row for each build that fails under profctl. */
+#define FAILURES_VARIABLE "PROFCTL_FAILURES"
+
+/* What was found among the files to be packaged. A later value outranks an earlier one. */
+enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
+
 /* A recorded build, to be run again. */
 struct replay {
     const struct package *package; /* its recipe says how */

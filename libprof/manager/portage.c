@@ -5,7 +5,6 @@
 #include "base/fs.h"
 #include "base/proc.h"
 #include "base/rows.h"
-#include "stage/stage.h"
 
 enum { FAILURES_MAX_BYTES = 1 << 20 };
 

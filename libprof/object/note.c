@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "inject/families.h"
 #include "runtime/module.h"
 
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(from) - 1, from)
@@ -63,15 +62,4 @@ bool note_read(const char *path, struct binary_note *note, prof_error *err)
     const bool ok = note_parse(file.data, file.len, note, err) || fail_in(err, path);
     fs_unmap(&file);
     return ok;
-}
-
-bool holds_instrumented_code(const void *data, size_t len)
-{
-    struct binary_note note;
-    if (note_parse(data, len, &note, NULL))
-        return true;
-    for (const struct runtime_family *family = runtime_families; len && family->name; family++)
-        if (family->is_instrumented(data, len))
-            return true;
-    return false;
 }

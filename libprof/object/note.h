@@ -1,4 +1,4 @@
-/* Recognising instrumented files, and the ELF note that says whose a binary is. */
+/* The ELF note that says whose an instrumented binary is. */
 #ifndef OBJECT_NOTE_H
 #define OBJECT_NOTE_H
 
@@ -21,8 +21,5 @@ struct binary_note {
 /* PROF_ERROR_NOT_FOUND for any readable file without a note, ELF or not. Stripping keeps it. */
 bool note_read(const char *path, struct binary_note *note, prof_error *err);
 bool note_parse(const void *data, size_t len, struct binary_note *note, prof_error *err);
-
-/* Whether profctl instrumented code in this object, LTO object, archive or binary. */
-bool holds_instrumented_code(const void *data, size_t len);
 
 #endif

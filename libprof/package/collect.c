@@ -13,7 +13,7 @@ bool collect_raw(const void *data, size_t len, struct run_summary *summary, stru
     struct target *target = target_put(raw, "");
     return (target || fail_memory(err)) && run_file_decode(data, len, summary, target, err) &&
            profile_is_plausible(raw, err) &&
-           (family_of_runtime(summary->family) ||
+           (backend_named(summary->family) ||
             fail_invalid(err, "written for an unknown compiler")) &&
            (summary->origin.id != summary->origin.binary ||
             fail_invalid(err, "its origin is forged"));
@@ -28,7 +28,7 @@ bool collect_run_data(const struct package *package, const void *data, size_t le
     if (ok) {
         const struct run_context context = {package->dir, summary.origin.binary,
                                             summary.origin.runs, summary.sum_max};
-        ok = family_of_runtime(summary.family)->resolve(&context, raw.targets.at, profile, err) &&
+        ok = backend_named(summary.family)->resolve(&context, raw.targets.at, profile, err) &&
              profile_is_plausible(profile, err) &&
              (origin_merge(profile, &summary.origin) || fail_memory(err));
     }

@@ -9,7 +9,6 @@
 #include "manager/manager.h"
 #include "package/lifecycle.h"
 #include "package/status.h"
-#include "stage/stage.h"
 
 const char *verdict_name(enum verdict verdict)
 {

@@ -2,8 +2,21 @@
 #ifndef PLAN_POLICY_H
 #define PLAN_POLICY_H
 
+#include "manager/manager.h"
 #include "profile/profile.h"
-#include "stage/stage.h"
+#include "wrapper/session.h"
+
+/* What a hook says of the build that is about to begin. */
+struct stage_request {
+    const char *dir, *manager, *package, *version, *root;
+    const char *mode;     /* as in PROFCTL_MODE; NULL or "" if nothing has chosen one */
+    const char *skip;     /* why the recipe opts out, or NULL */
+    const char *bundle;   /* or NULL */
+    const char *compiler; /* the default one, as in CC */
+    bool has_user;        /* the package manager has a user for its builds */
+    uid_t user;
+    char *const *recipe;
+};
 
 struct decision {
     bool recorded; /* the store is to hear of this build */

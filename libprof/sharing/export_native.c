@@ -5,22 +5,22 @@
 #include "sharing/native.h"
 #include "toolchain/registry/registry.h"
 
-static const struct family *family_of_format(const char *format)
+static const struct toolchain *toolchain_of_format(const char *format)
 {
-    const struct family *family;
-    for (size_t i = 0; (family = family_at(i)); i++)
-        if (str_eq(family->exchange->format, format))
+    const struct toolchain *toolchain;
+    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+        if (str_eq(toolchain->exchange->format, format))
             break;
-    return family;
+    return toolchain;
 }
 
 bool export_knows_format(const char *format)
 {
-    return family_of_format(format) != NULL;
+    return toolchain_of_format(format) != NULL;
 }
 
-/* The compiler's own target; failing that, the family's only one, if any compiler can use it. */
-static bool choose_target(const struct export_request *request, const struct family *family,
+/* The compiler's own target; failing that, the toolchain's only one, if any compiler can use it. */
+static bool choose_target(const struct export_request *request, const struct toolchain *toolchain,
                           const struct compiler *compiler, const struct profile *profile,
                           struct target **chosen, prof_error *err)
 {
@@ -31,12 +31,12 @@ static bool choose_target(const struct export_request *request, const struct fam
     size_t candidates = 0;
     vec_each (target, &profile->targets) {
         buf_printf(&names, " %s", target->name);
-        if (family_of_target(target->name) == family && candidates++ == 0)
+        if (toolchain_of_target(target->name) == toolchain && candidates++ == 0)
             *chosen = target;
     }
     const bool ok =
         candidates == 1 &&
-        (!compiler || (family->any_target && str_eq((*chosen)->name, family->any_target)));
+        (!compiler || (toolchain->any_target && str_eq((*chosen)->name, toolchain->any_target)));
     if (!ok)
         fail(err,
              "cannot write %s for %s: '%s' has counts for%s; choose with --format and --compiler",
@@ -58,15 +58,15 @@ static const char *instrumented_root(const struct package *package)
 static bool write_native(const struct store *store, const struct export_request *request,
                          const struct package *package, struct profile *profile, prof_error *err)
 {
-    const struct family *family = family_of_format(request->format);
+    const struct toolchain *toolchain = toolchain_of_format(request->format);
     const char *root = request->root ? request->root : instrumented_root(package);
     struct native_setting setting;
     struct target *target;
     const bool ok =
         native_open(&setting, store, package, root, err) &&
-        native_choose_compiler(&setting, family, request->compiler, profile, err) &&
-        choose_target(request, family, setting.context.compiler, profile, &target, err) &&
-        family->exchange->write(&setting.context, target, request->output, err);
+        native_choose_compiler(&setting, toolchain, request->compiler, profile, err) &&
+        choose_target(request, toolchain, setting.context.compiler, profile, &target, err) &&
+        toolchain->exchange->write(&setting.context, target, request->output, err);
     native_close(&setting);
     return ok;
 }

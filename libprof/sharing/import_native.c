@@ -11,8 +11,8 @@
 struct reader {
     const struct native_import *import;
     struct native_setting setting;
-    const struct family *chosen_for; /* the family whose compiler is in the setting */
-    const char *archive;             /* that the context's folder stands for */
+    const struct toolchain *chosen_for; /* the toolchain whose compiler is in the setting */
+    const char *archive;                /* that the context's folder stands for */
     prof_error *err;
 };
 
@@ -54,19 +54,19 @@ static void list_accepted(const struct strv *files, const struct strv *rejects,
     }
 }
 
-static bool read_set(struct reader *reader, const struct family *family, const char *name,
+static bool read_set(struct reader *reader, const struct toolchain *toolchain, const char *name,
                      const struct strv *files)
 {
     const struct native_import *import = reader->import;
-    if (reader->chosen_for != family &&
-        !native_choose_compiler(&reader->setting, family, import->request->compiler, NULL,
+    if (reader->chosen_for != toolchain &&
+        !native_choose_compiler(&reader->setting, toolchain, import->request->compiler, NULL,
                                 reader->err))
         return false;
-    reader->chosen_for = family;
+    reader->chosen_for = toolchain;
     struct profile profile = {0};
     struct strv rejects = {0}, used = {0};
     bool ok =
-        family->exchange->read(&reader->setting.context, files, &profile, &rejects, reader->err);
+        toolchain->exchange->read(&reader->setting.context, files, &profile, &rejects, reader->err);
     vec_each (reject, &rejects)
         strv_add(import->rejects, shown(reader, *reject).s);
     list_accepted(files, &rejects, &used);
@@ -83,15 +83,15 @@ static bool read_set(struct reader *reader, const struct family *family, const c
 }
 
 /* `name` stands for them all in the result, unless it is NULL. */
-static bool read_files(struct reader *reader, const struct family *family, const char *name,
+static bool read_files(struct reader *reader, const struct toolchain *toolchain, const char *name,
                        const struct strv *files)
 {
     if (files->failed)
         return fail_memory(reader->err);
-    if (files->len && !family->exchange->files_stand_alone)
-        return read_set(reader, family, name ? name : files->at[0], files);
+    if (files->len && !toolchain->exchange->files_stand_alone)
+        return read_set(reader, toolchain, name ? name : files->at[0], files);
     vec_each (path, files)
-        if (!read_set(reader, family, name ? name : *path, &(struct strv){path, .len = 1}))
+        if (!read_set(reader, toolchain, name ? name : *path, &(struct strv){path, .len = 1}))
             return false;
     return true;
 }
@@ -104,14 +104,14 @@ static bool read_folder(struct reader *reader, const char *name, const char *fol
     reader->setting.context.folder = absolute.s;
     bool ok = true, found = false;
     const bool listed = fs_list_files(reader->archive ? absolute.s : folder, &all, &cause);
-    const struct family *family;
-    for (size_t i = 0; ok && listed && (family = family_at(i)); i++) {
+    const struct toolchain *toolchain;
+    for (size_t i = 0; ok && listed && (toolchain = toolchains[i]); i++) {
         struct strv files = {0};
         vec_each (path, &all)
-            if (str_matches(path_base(*path), family->exchange->data_files))
+            if (str_matches(path_base(*path), toolchain->exchange->data_files))
                 strv_add(&files, *path);
         found |= files.len > 0;
-        ok = read_files(reader, family, name, &files);
+        ok = read_files(reader, toolchain, name, &files);
         strv_free(&files);
     }
     if (!found)
@@ -125,10 +125,10 @@ static bool read_folder(struct reader *reader, const char *name, const char *fol
 static bool read_archive(struct reader *reader, const char *path)
 {
     struct path patterns = {""}, folder;
-    const struct family *family;
-    for (size_t i = 0; (family = family_at(i)); i++)
-        patterns = path_of("%s %s %s", patterns.s, family->exchange->data_files,
-                           family->exchange->companion_files);
+    const struct toolchain *toolchain;
+    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+        patterns = path_of("%s %s %s", patterns.s, toolchain->exchange->data_files,
+                           toolchain->exchange->companion_files);
     prof_error cause;
     bool ok = true;
     if (!fs_make_temp_dir(reader->setting.scratch.s, &folder, reader->err))
@@ -146,34 +146,34 @@ static bool read_archive(struct reader *reader, const char *path)
 }
 
 /* NULL for a folder or an archive. */
-static const struct family *family_of_file(const char *path)
+static const struct toolchain *toolchain_of_file(const char *path)
 {
     struct mapping file;
-    const struct family *family = NULL;
+    const struct toolchain *toolchain = NULL;
     if (!fs_map(path, &file, NULL))
         return NULL;
-    for (size_t i = 0; (family = family_at(i)); i++)
-        if (family->exchange->has_magic(file.data, file.len))
+    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+        if (toolchain->exchange->has_magic(file.data, file.len))
             break;
     fs_unmap(&file);
-    return family;
+    return toolchain;
 }
 
 static bool read_all(struct reader *reader, const struct strv *paths)
 {
     bool ok = true;
-    const struct family *family;
-    for (size_t i = 0; ok && (family = family_at(i)); i++) {
+    const struct toolchain *toolchain;
+    for (size_t i = 0; ok && (toolchain = toolchains[i]); i++) {
         struct strv files = {0};
         vec_each (path, paths)
-            if (family_of_file(*path) == family)
+            if (toolchain_of_file(*path) == toolchain)
                 strv_add(&files, *path);
         strv_sort_unique(&files);
-        ok = read_files(reader, family, NULL, &files);
+        ok = read_files(reader, toolchain, NULL, &files);
         strv_free(&files);
     }
     vec_each (path, paths)
-        if (ok && !family_of_file(*path))
+        if (ok && !toolchain_of_file(*path))
             ok = fs_is_dir(*path) ? read_folder(reader, *path, *path) : read_archive(reader, *path);
     return ok;
 }

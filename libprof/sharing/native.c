@@ -37,23 +37,24 @@ static bool identify(struct native_setting *setting, const char *command, prof_e
     return ok;
 }
 
-static bool suits(struct native_setting *setting, const struct family *family, const char *command,
-                  const struct profile *profile)
+static bool suits(struct native_setting *setting, const struct toolchain *toolchain,
+                  const char *command, const struct profile *profile)
 {
-    return command && identify(setting, command, NULL) && setting->compiler.family == family &&
+    return command && identify(setting, command, NULL) &&
+           setting->compiler.toolchain == toolchain &&
            (!profile || target_find(profile, setting->compiler.target));
 }
 
 /* The log knows the target, whatever options chose it; the program may have been upgraded since. */
-static bool own_suits(struct native_setting *setting, const struct family *family,
+static bool own_suits(struct native_setting *setting, const struct toolchain *toolchain,
                       const struct profile *profile)
 {
     struct compiler *compiler = &setting->compiler;
     for (size_t i = setting->log.calls.len; i--;) {
         const struct logged_call *call = &setting->log.calls.at[i];
-        if (!call->unit || !call->argv.len || family_of_target(call->target) != family)
+        if (!call->unit || !call->argv.len || toolchain_of_target(call->target) != toolchain)
             continue;
-        if (!suits(setting, family, call->argv.at[0], NULL) ||
+        if (!suits(setting, toolchain, call->argv.at[0], NULL) ||
             !str_starts(call->target, compiler->target))
             return false;
         snprintf(compiler->target, sizeof compiler->target, "%s", call->target);
@@ -63,30 +64,31 @@ static bool own_suits(struct native_setting *setting, const struct family *famil
 }
 
 /* "gcc-12-x86_64-linux-gnu" suggests gcc-12. */
-static bool versioned_suits(struct native_setting *setting, const struct family *family,
+static bool versioned_suits(struct native_setting *setting, const struct toolchain *toolchain,
                             const struct profile *profile)
 {
     for (size_t i = 0; profile && i < profile->targets.len; i++) {
-        const char *rest = str_after(profile->targets.at[i].name, path_of("%s-", family->name).s);
-        if (rest && suits(setting, family,
-                          path_of("%s-%lu", family->name, strtoul(rest, NULL, 10)).s, profile))
+        const char *rest =
+            str_after(profile->targets.at[i].name, path_of("%s-", toolchain->name).s);
+        if (rest && suits(setting, toolchain,
+                          path_of("%s-%lu", toolchain->name, strtoul(rest, NULL, 10)).s, profile))
             return true;
     }
     return false;
 }
 
-bool native_choose_compiler(struct native_setting *setting, const struct family *family,
+bool native_choose_compiler(struct native_setting *setting, const struct toolchain *toolchain,
                             const char *named, const struct profile *profile, prof_error *err)
 {
     if (named && !identify(setting, named, err))
         return false;
-    if (named && setting->compiler.family != family)
-        return fail(err, "%s has no use for %s files", named, family->exchange->format);
-    const bool found = named || own_suits(setting, family, profile) ||
-                       suits(setting, family, getenv("CC"), profile) ||
-                       suits(setting, family, family->name, profile) ||
-                       suits(setting, family, "cc", profile) ||
-                       versioned_suits(setting, family, profile);
+    if (named && setting->compiler.toolchain != toolchain)
+        return fail(err, "%s has no use for %s files", named, toolchain->exchange->format);
+    const bool found = named || own_suits(setting, toolchain, profile) ||
+                       suits(setting, toolchain, getenv("CC"), profile) ||
+                       suits(setting, toolchain, toolchain->name, profile) ||
+                       suits(setting, toolchain, "cc", profile) ||
+                       versioned_suits(setting, toolchain, profile);
     setting->context.compiler = found ? &setting->compiler : NULL;
     return true;
 }

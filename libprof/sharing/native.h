@@ -19,11 +19,11 @@ void native_close(struct native_setting *setting);
 
 /*
  * Chooses the context's compiler: `named` (a command, perhaps with options such as -m32) unless
- * that is NULL; else the first of the family among the package's own, $CC, the family's name and
- * cc. Unless `profile` is NULL, one that it has no target for is passed over. Finding none is no
- * failure.
+ * that is NULL; else the first of the toolchain among the package's own, $CC, the toolchain's name
+ * and cc. Unless `profile` is NULL, one that it has no target for is passed over. Finding none is
+ * no failure.
  */
-bool native_choose_compiler(struct native_setting *setting, const struct family *family,
+bool native_choose_compiler(struct native_setting *setting, const struct toolchain *toolchain,
                             const char *named, const struct profile *profile, prof_error *err);
 
 #endif

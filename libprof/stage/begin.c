@@ -8,6 +8,7 @@
 #include "manager/manager.h"
 #include "package/lifecycle.h"
 #include "plan/policy.h"
+#include "stage/stage.h"
 
 static bool inside_session(void)
 {

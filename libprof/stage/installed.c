@@ -9,6 +9,7 @@
 #include "object/note.h"
 #include "package/lifecycle.h"
 #include "stage/stage.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/identify.h"
 
 struct image {
@@ -80,8 +81,7 @@ static bool embed(const struct image *image, const char *path, const struct logg
     if (ok) {
         const struct runtime_request request = {
             .compiler = compiler.path.s,
-            .family = compiler.family->runtime_name,
-            .major = compiler.major,
+            .backend = compiler.toolchain->backend,
             .abi_flags = call.abi.at,
             .cache_dir = session->cache_dir.s,
             .scratch_dir = scratch.s,

@@ -7,17 +7,10 @@
 
 #include <sys/types.h>
 
+#include "plan/policy.h"
 #include "record/log.h"
 #include "store/package.h"
 #include "wrapper/session.h"
-
-/* The names of packages, between spaces, to build plainly because they failed under profctl. */
-#define PLAIN_VARIABLE "PROFCTL_PLAIN"
-/* A file that gets a row for each build that fails under profctl. */
-#define FAILURES_VARIABLE "PROFCTL_FAILURES"
-
-/* What was found among the files to be packaged. A later value outranks an earlier one. */
-enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
 
 struct stage {
     struct path dir;
@@ -27,17 +20,6 @@ struct stage {
     bool hermetic; /* has a bundle of its own, and leaves the store alone */
     uid_t user;    /* who runs the build, if root began it for another; else 0 */
     enum staged_files files;
-};
-
-struct stage_request {
-    const char *dir, *manager, *package, *version, *root;
-    const char *mode;     /* as in PROFCTL_MODE; NULL or "" if nothing has chosen one */
-    const char *skip;     /* why the recipe opts out, or NULL */
-    const char *bundle;   /* or NULL */
-    const char *compiler; /* the default one, as in CC */
-    bool has_user;        /* the package manager has a user for its builds */
-    uid_t user;
-    char *const *recipe;
 };
 
 /* Decides what the build gets. Leaves no stage if there is nothing to record. Clear it either way.

@@ -36,8 +36,6 @@ struct call {
     bool sets_colour;
 };
 
-/* `args` ends in NULL. Fails only for lack of memory and over a response file. */
-bool call_parse(char *const *args, struct call *call, prof_error *err);
 void call_clear(struct call *call);
 /* The binary that a link writes; else the object of this source. */
 struct path call_output(const struct call *call, const struct call_source *source);

@@ -1,4 +1,4 @@
-/* Reading and writing a compiler's own profile files: the part of a family that does it. */
+/* Reading and writing a compiler's own profile files: the part of a toolchain that does it. */
 #ifndef TOOLCHAIN_EXCHANGE_H
 #define TOOLCHAIN_EXCHANGE_H
 
@@ -8,7 +8,7 @@
 struct compiler;
 
 struct exchange_context {
-    const struct compiler *compiler; /* the likeliest of the family; NULL if there is none */
+    const struct compiler *compiler; /* the likeliest of the toolchain; NULL if there is none */
     const char *root;                /* the source root, or NULL if nothing tells it */
     const char *scratch_dir;
     const struct warner *warner;
@@ -36,7 +36,7 @@ struct exchange {
      */
     bool (*read)(const struct exchange_context *context, const struct strv *paths,
                  struct profile *into, struct strv *rejects, prof_error *err);
-    /* Writes a target of the family, and may change it in doing so. */
+    /* Writes a target of the toolchain, and may change it in doing so. */
     bool (*write)(const struct exchange_context *context, struct target *target, const char *path,
                   prof_error *err);
 };

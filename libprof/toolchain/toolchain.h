@@ -1,4 +1,8 @@
-/* A compiler family is one table of functions. Nothing else tells the families apart. */
+/*
+ * A toolchain is a driver, which reads a compiler's command line, a back end, which reads its
+ * counters, and the flags that join the two. Unless it says otherwise, a function here that fails
+ * fills in `err`, and leaves its arguments for the caller to clear.
+ */
 #ifndef TOOLCHAIN_TOOLCHAIN_H
 #define TOOLCHAIN_TOOLCHAIN_H
 
@@ -11,8 +15,8 @@
 #include "trace/record/record.h"
 
 struct compiler {
-    struct path path;            /* the real program, behind any launcher */
-    const struct family *family; /* NULL if it belongs to none */
+    struct path path;                  /* the real program, behind any launcher */
+    const struct toolchain *toolchain; /* NULL if it belongs to none */
     unsigned major;
     uint64_t version; /* hash of its exact version */
     char target[128];
@@ -35,7 +39,7 @@ struct job {
     const struct call *call;
     const struct compiler *compiler;
     const char *root;
-    const char *dir;         /* where job_run runs the compiler; NULL for here */
+    const char *dir;         /* where cc_run runs the compiler; NULL for here */
     char *const *helper_env; /* and its changes to the environment, or NULL */
     const char *records_dir; /* see record/units.h */
     const char *session_dir; /* shared by the calls of this build */
@@ -44,11 +48,11 @@ struct job {
     uint64_t unit;           /* names this compile's record; the same for the same compile */
     bool atomic;             /* counters are to be exact in threaded programs */
     VEC(struct job_source) sources;
-    struct strv flags;  /* what the family adds to the end of the command line */
+    struct strv flags;  /* what the toolchain adds to the end of the command line */
     struct strv env;    /* and its changes to the environment, as in struct proc */
     struct strv args;   /* unless empty, these replace the call's own arguments */
     VEC(uint64_t) used; /* match_id of each shape that the compiler was given */
-    void *state;        /* the family's own, from `optimize` to `finish` */
+    void *state;        /* the toolchain's own, from `optimize` to `finish` */
 };
 
 /* What is known of a binary when its runs are translated to our keys. */
@@ -58,18 +62,57 @@ struct run_context {
     uint64_t runs, sum_max;
 };
 
-struct family {
-    const char *name;         /* begins the names of its targets */
-    const char *runtime_name; /* what the runtime hook and its run files call it */
-    enum trace_compiler trace_kind;
-    /* The macro that holds the major version. Families are tried in order. */
-    const char *version_macro;
-    /* Text in a linker's errors that shows instrumentation to be their cause. */
-    const char *symbol_mark;
+void job_source_clear(struct job_source *source);
+
+struct driver {
+    bool (*is_program)(const char *name); /* whether a build would call the compiler so */
+    /* Appends what the program says of itself. */
+    bool (*ask)(const char *path, const struct strv *abi, struct buf *answer, prof_error *err);
+    /* Completes `compiler` from that answer; false if it is not of `compiler->toolchain`. */
+    bool (*recognize)(const char *answer, const struct strv *abi, struct compiler *compiler);
+    /* `args` ends in NULL. Fails only for lack of memory and over a response file. */
+    bool (*parse)(char *const *args, struct call *call, prof_error *err);
+    /* Fills in the source's `text`, `context`, `input`, `files` and `hazards`. */
+    bool (*fingerprint)(const struct job *job, struct job_source *source, prof_error *err);
+    /* Compiles one of the sources again, as the build asked, to another file. */
+    bool (*compile)(const struct job *job, const struct job_source *source, const char *output,
+                    prof_error *err);
+    const char *const *variables; /* those of the environment that it reads; NULL-terminated */
+};
+
+struct sink;
+
+struct backend {
+    const char *name;        /* what the runtime and its run files call it */
+    unsigned oldest, newest; /* the majors whose counters it can read */
+    const char *symbol_mark; /* text in a linker's errors that shows counters to be their cause */
+    const char *library;     /* the compiler's own, which instrumented code needs; may be NULL */
+    /*
+     * Its sources in hooks/runtime, without suffix and NULL-terminated. A link with the package's
+     * own profiled objects gets `objects_beside`.
+     */
+    const char *const *objects, *const *objects_beside;
+    /* Optional: what follows the runtime in a link, and in a partial link for a static library. */
+    void (*add_link_flags)(bool own_profile, bool explicit_libc, struct strv *flags);
+    void (*add_embed_flags)(struct strv *flags);
+    bool (*is_instrumented)(const void *data, size_t len);
+    void (*walk)(struct sink *sink, uint64_t root); /* in another process; see runtime/walk.h */
+    /* Optional. After an instrumented link: whatever `resolve` must know of the binary, as rows. */
+    bool (*describe_binary)(const struct job *job, struct buf *rows, prof_error *err);
+    /* Checks a raw profile (store/run_file.h) against the records and adds it to `into`. */
+    bool (*resolve)(const struct run_context *context, const struct target *raw,
+                    struct profile *into, prof_error *err);
+};
+
+struct toolchain {
+    const char *name, *title; /* as the names of its targets begin; as people write it */
+    const struct driver *driver;
+    const struct backend *backend;
+    const char *version_label; /* under which the driver's answer gives the major version */
     /* The target whose counts serve any of its compilers that has none of its own; may be NULL. */
     const char *any_target;
-    /* Fails, with the reason, for a version whose data we cannot read. */
-    bool (*supports)(const struct compiler *compiler, prof_error *err);
+    trace_recorder *trace;           /* NULL if its compilers tell nothing of their time */
+    const struct exchange *exchange; /* for `import` and `export` */
 
     /* Adds the flags that instrument the job's sources. Also called for links without any. */
     bool (*instrument)(struct job *job, prof_error *err);
@@ -78,11 +121,6 @@ struct family {
      * and shapes, in `unit`. That is NULL if the same compile has been listed before.
      */
     bool (*describe)(struct job *job, struct target *unit, prof_error *err);
-    /* After an instrumented link: whatever `resolve` must know of the binary, as rows. */
-    bool (*describe_binary)(const struct job *job, struct buf *rows, prof_error *err);
-    /* Checks a raw profile (store/run_file.h) against the records and adds it to `into`. */
-    bool (*resolve)(const struct run_context *context, const struct target *raw,
-                    struct profile *into, prof_error *err);
 
     /*
      * Hands the sources their part of the snapshot, and adds the flags for that. It adds none if
@@ -93,16 +131,6 @@ struct family {
     bool (*check_taken)(const struct job *job, prof_error *err);
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */
     void (*finish)(struct job *job);
-
-    const struct exchange *exchange; /* for `import` and `export` */
 };
-
-/* Runs the compiler quietly on one source, with the call's options and `extra`. */
-bool job_compile(const struct job *job, const struct job_source *source, const struct strv *extra,
-                 struct buf *out, prof_error *err);
-/* The same, collecting whatever `proc` asks for. */
-bool job_run(const struct job *job, const struct job_source *source, const struct strv *extra,
-             struct proc proc, prof_error *err);
-void job_source_clear(struct job_source *source);
 
 #endif

@@ -9,6 +9,7 @@
 #include "record/spelling.h"
 #include "store/package.h"
 #include "toolchain/call.h"
+#include "toolchain/registry/registry.h"
 
 enum { SOURCES_COMPARED = 200 };
 
@@ -74,7 +75,7 @@ static void compare_call(const struct logged_call *logged, const char *their_roo
 {
     char *const *words = logged->expanded.len ? logged->expanded.at : logged->argv.at;
     struct call call = {0};
-    if (words && logged->sources.len && call_parse(words + 1, &call, NULL))
+    if (words && logged->sources.len && driver_of(*words)->parse(words + 1, &call, NULL))
         vec_each (source, &call.sources) {
             const char *name = source->spelling;
             const struct path path =

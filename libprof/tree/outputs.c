@@ -11,6 +11,7 @@
 #include "object/note.h"
 #include "record/ownership.h"
 #include "toolchain/link_inputs.h"
+#include "toolchain/registry/registry.h"
 
 enum { LONGEST_TICK_MS = 20 };
 

@@ -8,6 +8,7 @@
 #include "base/fs.h"
 #include "object/archive.h"
 #include "object/note.h"
+#include "toolchain/registry/registry.h"
 #include "tree/history.h"
 #include "tree/interrupt.h"
 #include "tree/outputs.h"

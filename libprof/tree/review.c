@@ -11,6 +11,7 @@
 #include "record/ownership.h"
 #include "record/used.h"
 #include "store/runs.h"
+#include "toolchain/registry/registry.h"
 #include "tree/outputs.h"
 
 static void count_calls(const struct build_log *log, size_t first_call, struct tree_result *result)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "toolchain/cc/fingerprint.h"
+#include "toolchain/registry/registry.h"
 
 void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
 {
@@ -25,7 +25,7 @@ static bool run_traced(struct wrap *wrap, const struct proc *proc, bool launched
         strv_add(&sources, source->spelling);
     const struct trace_call call = {
         .tool = wrap->command->program.s,
-        .kind = wrap->compiler.family ? wrap->compiler.family->trace_kind : TRACE_OTHER,
+        .detail = wrap->compiler.toolchain ? wrap->compiler.toolchain->trace : NULL,
         .major = wrap->compiler.major,
         .compiles = wrap->call.sources.len || !wrap->call.links,
         .links = wrap->call.links,
@@ -125,7 +125,7 @@ bool examine_sources(struct wrap *wrap, prof_error *why)
         return fail(why, "it is linked without the C library's start-up code");
     bool has_resolver = false;
     vec_each (source, &wrap->job.sources) {
-        if (!fingerprint(&wrap->job, source, why))
+        if (!wrap->compiler.toolchain->driver->fingerprint(&wrap->job, source, why))
             return false;
         has_resolver |= source->hazards.has_resolver;
         strv_extend(&wrap->entry.early, source->hazards.early.at);

@@ -1,6 +1,7 @@
 #include "wrapper/command.h"
 
 #include "base/vec.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/intercept.h"
 
 void command_leave_session(void)

@@ -8,11 +8,11 @@ bool toolchain_identify(char *const *argv, struct compiler *compiler, struct cal
 {
     struct command command = {0};
     *call = (struct call){0};
-    const bool ok =
-        (argv || fail_invalid(err, "no compiler is named")) &&
-        command_resolve(argv, &command, err) && call_parse(command.args, call, err) &&
-        compiler_identify(command.program.s, &call->abi, NULL, compiler, err) &&
-        (compiler->family || fail(err, "%s is not GCC or Clang for Linux", command.program.s));
+    const bool ok = (argv || fail_invalid(err, "no compiler is named")) &&
+                    command_resolve(argv, &command, err) &&
+                    driver_of(command.program.s)->parse(command.args, call, err) &&
+                    compiler_identify(command.program.s, &call->abi, NULL, compiler, err) &&
+                    compiler_is_supported(compiler, err);
     command_clear(&command);
     return ok;
 }
@@ -25,7 +25,7 @@ struct path toolchain_series(const char *command)
     struct path series = {""};
     strv_split(&argv, command, " \t");
     if (toolchain_identify(argv.at, &compiler, &call, NULL))
-        series = path_of("%s-%u-", compiler.family->name, compiler.major);
+        series = path_of("%s-%u-", compiler.toolchain->name, compiler.major);
     call_clear(&call);
     strv_free(&argv);
     return series;

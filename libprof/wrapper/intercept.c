@@ -8,21 +8,10 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/vec.h"
+#include "toolchain/registry/registry.h"
 
 /* Below it, HASH/NAME stands for NAME on PATH, and HASH/at/DIR/NAME for /DIR/NAME. */
 #define LINKS_FOLDER "/profctl-links/"
-
-bool is_compiler_name(const char *name)
-{
-    size_t len = strlen(name);
-    while (len && strchr("0123456789.", name[len - 1]))
-        len--;
-    const bool versioned = len && name[len] && name[len - 1] == '-';
-    const struct path stem = path_of("%.*s", versioned ? (int)len - 1 : INT_MAX, name);
-    const char *dash = strrchr(stem.s, '-');
-    return str_matches(dash ? dash + 1 : stem.s, "cc c++ gcc g++ clang clang++ gfortran") &&
-           !str_eq(name, "profctl-cc");
-}
 
 bool is_launcher_name(const char *name)
 {

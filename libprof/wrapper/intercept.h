@@ -21,7 +21,6 @@ bool intercept_command(const struct session *session, char *const *argv, struct 
 /* The link that `program` leads to with those changes, else `program` itself. */
 struct path intercept_program(const struct strv *env, const char *program);
 
-bool is_compiler_name(const char *name);
 bool is_linker_name(const char *name);
 /* ccache, distcc and the like. */
 bool is_launcher_name(const char *name);

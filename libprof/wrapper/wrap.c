@@ -97,7 +97,7 @@ static void write_log(struct wrap *wrap)
     entry->target = strdup(wrap->compiler.target);
     entry->compiler = strdup(path_absolute(wrap->command->program.s).s);
     if (!wrap->is_probe)
-        repeat_record_environment(&entry->environment);
+        repeat_record_environment(wrap->command->program.s, &entry->environment);
     strv_extend(&entry->argv, wrap->command->called.at);
     strv_extend(&entry->argv, wrap->command->args);
     for (char *const *arg = wrap->command->args; *arg && !entry->expanded.len; arg++) {
@@ -217,7 +217,7 @@ bool wrap_call(const struct session *session, const struct command *command, boo
 {
     struct wrap wrap = {session, command, colour, .result = result};
     prof_error why;
-    if (!call_parse(command->args, &wrap.call, &why)) {
+    if (!driver_of(command->program.s)->parse(command->args, &wrap.call, &why)) {
         set_outcome(&wrap, OUTCOME_UNTOUCHED, why.message);
         write_log(&wrap);
     } else if (wrap.call.builds && begin_job(&wrap)) {

@@ -14,8 +14,7 @@ static struct runtime_request runtime_for(const struct wrap *wrap, const char *o
     const struct session *session = wrap->session;
     return (struct runtime_request){
         .compiler = wrap->compiler.path.s,
-        .family = wrap->compiler.family->runtime_name,
-        .major = wrap->compiler.major,
+        .backend = wrap->compiler.toolchain->backend,
         .abi_flags = wrap->call.abi.at,
         .cache_dir = session->cache_dir.s,
         .scratch_dir = wrap->job.scratch_dir,
@@ -49,10 +48,10 @@ static bool record_unit(struct wrap *wrap, prof_error *err)
 {
     struct job *job = &wrap->job;
     if (fs_exists(unit_path(job->records_dir, job->unit).s))
-        return wrap->compiler.family->describe(job, NULL, err);
+        return wrap->compiler.toolchain->describe(job, NULL, err);
     struct profile record = {0};
     struct target *unit = target_put(&record, wrap->compiler.target);
-    bool ok = unit ? wrap->compiler.family->describe(job, unit, err) : fail_memory(err);
+    bool ok = unit ? wrap->compiler.toolchain->describe(job, unit, err) : fail_memory(err);
     if (ok)
         ok = unit_write(job->records_dir, job->unit, &record, err);
     profile_clear(&record);
@@ -67,7 +66,8 @@ static void record_binary(struct wrap *wrap, const char *output, uint64_t id)
     wrap->entry.binary_id = id;
     struct buf rows = {0};
     prof_error why;
-    bool ok = wrap->compiler.family->describe_binary(&wrap->job, &rows, &why);
+    const struct backend *backend = wrap->compiler.toolchain->backend;
+    bool ok = !backend->describe_binary || backend->describe_binary(&wrap->job, &rows, &why);
     if (ok && rows.len)
         ok = binary_record_write(wrap->job.records_dir, id, &rows, &why);
     if (!ok)
@@ -86,7 +86,7 @@ static bool add_flags(struct wrap *wrap, bool with_sources, prof_error *err)
     const size_t sources = job->sources.len;
     job->unit = unit_id(wrap);
     job->sources.len = with_sources ? sources : 0;
-    const bool ok = wrap->compiler.family->instrument(job, err);
+    const bool ok = wrap->compiler.toolchain->instrument(job, err);
     job->sources.len = sources;
     if (with_sources && wrap->session->counters != COUNTERS_AUTO)
         strv_add(&job->flags, updates[wrap->session->counters]);
@@ -120,9 +120,9 @@ static void attempt_link(struct wrap *wrap, struct runtime_request runtime)
     if (attempt(wrap, ATTEMPT_TREATED) || proc_interrupted())
         return;
     /* Objects that another compiler made may need one of its libraries. */
-    const struct family *blamed = family_blamed_in(buf_str(&wrap->result->errors));
-    if (blamed && blamed != wrap->compiler.family) {
-        runtime.family = blamed->runtime_name;
+    const struct backend *blamed = backend_blamed_in(buf_str(&wrap->result->errors));
+    if (blamed && blamed != wrap->compiler.toolchain->backend) {
+        runtime.backend = blamed;
         runtime_library_flags(&runtime, &wrap->runtime_flags);
         if (attempt(wrap, ATTEMPT_TREATED) || proc_interrupted())
             return;
@@ -226,7 +226,7 @@ void wrap_instrumented_probe(struct wrap *wrap)
 {
     const bool has_counters = *link_find_input(&wrap->call.args, holds_instrumented_code).s;
     /* A linker script can lead to further inputs. */
-    if (!has_counters && (attempt(wrap, 0) || !family_blamed_in(buf_str(&wrap->result->errors))))
+    if (!has_counters && (attempt(wrap, 0) || !backend_blamed_in(buf_str(&wrap->result->errors))))
         return;
     const struct path output = call_output(&wrap->call, NULL);
     const struct runtime_request runtime = runtime_for(wrap, output.s);

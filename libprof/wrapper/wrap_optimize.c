@@ -6,7 +6,7 @@
 static bool choose_target(struct compiler *compiler, const struct profile_file *snapshot,
                           prof_error *why)
 {
-    const char *any = compiler->family->any_target;
+    const char *any = compiler->toolchain->any_target;
     if (profile_file_has_target(snapshot, compiler->target))
         return true;
     if (!any || !profile_file_has_target(snapshot, any))
@@ -18,10 +18,10 @@ static bool choose_target(struct compiler *compiler, const struct profile_file *
 /* A compiler that found no profile has still acted on the flags that came with it. */
 static void check_taken(struct wrap *wrap)
 {
-    const struct family *family = wrap->compiler.family;
+    const struct toolchain *toolchain = wrap->compiler.toolchain;
     prof_error why;
     if (wrap->entry.outcome != OUTCOME_OPTIMIZED || wrap->result->ended.status != 0 ||
-        !family->check_taken || family->check_taken(&wrap->job, &why))
+        !toolchain->check_taken || toolchain->check_taken(&wrap->job, &why))
         return;
     set_outcome(wrap, OUTCOME_RETRIED, why.message);
     attempt(wrap, 0);
@@ -29,23 +29,23 @@ static void check_taken(struct wrap *wrap)
 
 void wrap_optimize(struct wrap *wrap)
 {
-    const struct family *family = wrap->compiler.family;
+    const struct toolchain *toolchain = wrap->compiler.toolchain;
     prof_error why;
     struct profile_file *snapshot = profile_file_open(session_snapshot(wrap->session).s, &why);
     const bool fed = snapshot && choose_target(&wrap->compiler, snapshot, &why) &&
-                     examine_sources(wrap, &why) && family->optimize(&wrap->job, snapshot, &why);
+                     examine_sources(wrap, &why) && toolchain->optimize(&wrap->job, snapshot, &why);
     if (fed && wrap->job.flags.len) {
         set_outcome(wrap, OUTCOME_OPTIMIZED, NULL);
         attempt_with_fallback(wrap, ATTEMPT_DIRECT);
         rescue_link(wrap, ATTEMPT_WITH_FLAGS | ATTEMPT_DIRECT);
         check_taken(wrap);
     } else {
-        family->finish(&wrap->job);
+        toolchain->finish(&wrap->job);
         if (!fed && wrap->job.sources.len)
             set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         attempt(wrap, 0);
         rescue_link(wrap, 0);
     }
-    family->finish(&wrap->job);
+    toolchain->finish(&wrap->job);
     profile_file_close(snapshot);
 }

@@ -5,6 +5,7 @@
 #include "object/archive.h"
 #include "record/spelling.h"
 #include "toolchain/call.h"
+#include "toolchain/cc/cc.h"
 #include "toolchain/gcc/ident.h"
 #include "toolchain/response_file.h"
 
@@ -18,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
     vec_each (word, &words)
         if (**word == '@')
             **word = '_';
-    if (call_parse(words.at, &call, NULL)) {
+    if (cc_parse(words.at, &call, NULL)) {
         vec_each (source, &call.sources) {
             const struct path aux = gcc_aux_name(&call, source);
             spelling_predict(source->spelling, aux.s,

@@ -4,6 +4,7 @@
 
 #include "object/ar.h"
 #include "object/note.h"
+#include "toolchain/registry/registry.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

@@ -13,7 +13,9 @@
 #include "base/fs.h"
 #include "record/spelling.h"
 #include "toolchain/call.h"
+#include "toolchain/cc/cc.h"
 #include "toolchain/gcc/ident.h"
+#include "toolchain/registry/registry.h"
 #include "toolchain/response_file.h"
 #include "tree/benchmark.h"
 #include "wrapper/intercept.h"
@@ -23,7 +25,7 @@ static struct call parsed(const char *line)
     struct strv words = {0};
     struct call call;
     response_split(line, &words);
-    assert_true(call_parse(words.at, &call, NULL));
+    assert_true(cc_parse(words.at, &call, NULL));
     strv_free(&words);
     return call;
 }
@@ -81,7 +83,7 @@ static void a_response_file_that_includes_itself_is_refused(void **state)
     assert_true(fs_make_temp_dir(NULL, &dir, NULL));
     buf_printf(&text, "@%s/loop", dir.s);
     assert_true(fs_write(text.data + 1, &text, 0, NULL));
-    assert_false(call_parse((char *[]){text.data, NULL}, &call, &err));
+    assert_false(cc_parse((char *[]){text.data, NULL}, &call, &err));
     assert_true(str_ends(err.message, "/loop: response files nest deeper than 32"));
     call_clear(&call);
     buf_free(&text);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "toolchain/cc/fingerprint.h"
+#include "toolchain/cc/cc.h"
 #include "wrapper/repair/link_errors.h"
 #include "wrapper/repair/repeat.h"
 
@@ -35,12 +35,12 @@ static void log_compile(struct scene *scene, const char *text)
     logged->dir = strdup(scene->dir.s);
     logged->compiler = strdup(compiler.path.s);
     strv_add_all(&logged->argv, "cc", "-MD", "-c", "a.c");
-    repeat_record_environment(&logged->environment);
+    repeat_record_environment("cc", &logged->environment);
     struct call call;
-    assert_true(call_parse(logged->argv.at + 1, &call, NULL));
+    assert_true(cc_parse(logged->argv.at + 1, &call, NULL));
     const struct job job = {&call, &compiler, "/", .dir = scene->dir.s};
     struct job_source source = {.given = call.sources.at};
-    assert_true(fingerprint(&job, &source, NULL));
+    assert_true(cc_fingerprint(&job, &source, NULL));
     assert_true(vec_add(&logged->sources, (struct logged_source){.input = source.input}));
     job_source_clear(&source);
     call_clear(&call);

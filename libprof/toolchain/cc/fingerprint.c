@@ -1,4 +1,5 @@
-#include "toolchain/cc/fingerprint.h"
+/* Telling whether a source is, for the compiler, the one that was profiled. */
+#include "toolchain/cc/cc.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -94,8 +95,7 @@ static bool preprocess(const struct job *job, struct job_source *source, bool pi
                      "-D__FILE_NAME__=\"file\"", "-D__DATE__=\"Jan  1 1970\"",
                      "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"");
     buf_clear(text);
-    const bool ok =
-        job_run(job, source, &flags, (struct proc){.out = text, .errors = &report}, err);
+    const bool ok = cc_run(job, source, &flags, (struct proc){.out = text, .errors = &report}, err);
     buf_add_u8(text, '\n');
     if (ok && !text->failed)
         source->input = hash_input(job, text, &report);
@@ -104,7 +104,7 @@ static bool preprocess(const struct job *job, struct job_source *source, bool pi
     return ok;
 }
 
-bool fingerprint(const struct job *job, struct job_source *source, prof_error *err)
+bool cc_fingerprint(const struct job *job, struct job_source *source, prof_error *err)
 {
     struct buf text = {0};
     bool ok = preprocess(job, source, true, &text, err);

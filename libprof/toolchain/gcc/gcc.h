@@ -1,12 +1,13 @@
-/* The GCC family. */
+/* GCC's toolchain and back end. */
 #ifndef TOOLCHAIN_GCC_GCC_H
 #define TOOLCHAIN_GCC_GCC_H
 
-#include "toolchain/toolchain.h"
+#include "toolchain/cc/cc.h"
 
-extern const struct family gcc_family;
+extern const struct toolchain gcc_toolchain;
+extern const struct backend gcc_backend;
 
-/* Its entries in the table, by the file that holds them. */
+/* The entries of those tables, by the file that holds them. */
 
 /* instrument.c */
 bool gcc_instrument(struct job *job, prof_error *err);

@@ -46,8 +46,8 @@ static struct path choose_root(const struct importer *importer)
 /* The files tell the compiler's version, but not the machine that it compiles for. */
 static struct path target_name(const struct compiler *compiler, unsigned major)
 {
-    const char *machine = strchr(compiler->target + strlen(gcc_family.name) + 1, '-');
-    return path_of("%s-%u%s", gcc_family.name, major, machine ? machine : "");
+    const char *machine = strchr(compiler->target + strlen(gcc_toolchain.name) + 1, '-');
+    return path_of("%s-%u%s", gcc_toolchain.name, major, machine ? machine : "");
 }
 
 /* Counts in the very shape that profctl's own build has add up with that build's. */

@@ -78,7 +78,7 @@ bool gcc_instrument(struct job *job, prof_error *err)
 static bool has_counters(const char *path)
 {
     struct mapping file;
-    const bool has = fs_map(path, &file, NULL) && holds_instrumented_code(file.data, file.len);
+    const bool has = fs_map(path, &file, NULL) && gcc_backend.is_instrumented(file.data, file.len);
     fs_unmap(&file);
     return has;
 }

@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "profile/bulk.h"
 #include "profile/graph.h"
+#include "toolchain/cc/cc.h"
 #include "toolchain/gcc/gcov_format.h"
 #include "toolchain/gcc/ident.h"
 
@@ -182,7 +183,7 @@ bool gcc_notes_probe(const struct job *job, const struct job_source *source, str
                  "-flto-compression-level=0", "-g0", "-S", "-o", "/dev/null", "-dumpbase");
     strv_addf(&flags, "%s/probe", job->scratch_dir);
     struct mapping notes = {0};
-    const bool ok = job_compile(job, source, &flags, NULL, err) &&
+    const bool ok = cc_compile(job, source, &flags, NULL, err) &&
                     fs_map(path_of("%s/probe.gcno", job->scratch_dir).s, &notes, err) &&
                     gcc_notes_decode(notes.data, notes.len, source->given->spelling,
                                      gcc_aux_name(job->call, source->given).s, into, err);

@@ -6,13 +6,13 @@
 
 bool llvm_is_target(const struct target *target)
 {
-    return str_starts(target->name, LLVM_FAMILY_NAME "-");
+    return str_starts(target->name, CLANG_NAME "-");
 }
 
 /* For a profile that is tied to no version, that of the tool on PATH is as good as any. */
 static unsigned major_of(const struct target *target)
 {
-    unsigned major = (unsigned)strtoul(target->name + sizeof LLVM_FAMILY_NAME, NULL, 10);
+    unsigned major = (unsigned)strtoul(target->name + sizeof CLANG_NAME, NULL, 10);
     if (major < LLVM_OLDEST || major > LLVM_NEWEST)
         major = llvm_tool_major(path_find_program("llvm-profdata").s);
     return major ? major : LLVM_NEWEST;

@@ -38,7 +38,7 @@ bool llvm_probe(const struct job *job, const struct job_source *source, struct s
                  "-fno-slp-vectorize", "-mllvm", "-enable-ml-inliner=release");
     struct buf bitcode = {0};
     struct llvm_listing listing = {0};
-    const bool ok = (job_compile(job, source, &flags, &bitcode, err) ||
+    const bool ok = (cc_compile(job, source, &flags, &bitcode, err) ||
                      (llvm_is_bitcode(bitcode.data, bitcode.len) && !proc_interrupted())) &&
                     llvm_bitcode_mark((uint8_t *)bitcode.data, bitcode.len, NULL, &listing, err) &&
                     llvm_listing_add(&listing, source->given->spelling, job->unit, into, err);

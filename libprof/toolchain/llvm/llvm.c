@@ -1,34 +1,42 @@
+#define HOOK_REMOTE
 #include "toolchain/llvm/llvm.h"
 
-#include "runtime/llvm_record.h"
+#include <string.h>
+
+#include "runtime/llvm_walk.h"
 #include "toolchain/llvm/exchange.h"
 
-static bool supports(const struct compiler *compiler, prof_error *err)
+/* A marked object, of either kind, names this in its string table. */
+static bool is_instrumented(const void *data, size_t len)
 {
-    return (compiler->major >= LLVM_OLDEST && compiler->major <= LLVM_NEWEST) ||
-           fail(err, "the profile layout of Clang %u is unknown (%d to %d are supported)",
-                compiler->major, LLVM_OLDEST, LLVM_NEWEST);
+    return memmem(data, len, LLVM_MARK_SYMBOL, strlen(LLVM_MARK_SYMBOL));
 }
 
-/* Each record names its unit, so a binary needs no description. */
-static bool describe_binary(const struct job *job, struct buf *rows, prof_error *err)
-{
-    (void)job, (void)rows, (void)err;
-    return true;
-}
+static const char *const objects[] = {"llvm", "llvm_values", NULL};
 
-const struct family llvm_family = {
-    .name = LLVM_FAMILY_NAME,
-    .runtime_name = LLVM_FAMILY,
-    .trace_kind = TRACE_CLANG,
-    .version_macro = "__clang_major__",
+/* The runtime has all that instrumented code calls, and each function's record names its unit. */
+const struct backend llvm_backend = {
+    .name = LLVM_FAMILY,
+    .oldest = LLVM_OLDEST,
+    .newest = LLVM_NEWEST,
     .symbol_mark = LLVM_MARK_PREFIX,
+    .objects = objects,
+    .objects_beside = objects,
+    .is_instrumented = is_instrumented,
+    .walk = llvm_walk,
+    .resolve = llvm_resolve,
+};
+
+const struct toolchain clang_toolchain = {
+    .name = CLANG_NAME,
+    .title = "Clang",
+    .driver = &cc_driver,
+    .backend = &llvm_backend,
+    .trace = record_clang,
+    .version_label = "__clang_major__",
     .any_target = LLVM_ANY_TARGET,
-    .supports = supports,
     .instrument = llvm_instrument,
     .describe = llvm_describe,
-    .describe_binary = describe_binary,
-    .resolve = llvm_resolve,
     .optimize = llvm_optimize,
     .finish = llvm_finish,
     .exchange = &llvm_exchange,

@@ -1,17 +1,18 @@
-/* The Clang family. */
+/* LLVM's back end, and Clang's toolchain over it. */
 #ifndef TOOLCHAIN_LLVM_LLVM_H
 #define TOOLCHAIN_LLVM_LLVM_H
 
-#include "toolchain/toolchain.h"
+#include "toolchain/cc/cc.h"
 
-#define LLVM_FAMILY_NAME "clang"
+#define CLANG_NAME "clang"
 /* Holds imported profiles that fit no recorded build, since they do not say which Clang made them.
  */
-#define LLVM_ANY_TARGET LLVM_FAMILY_NAME "-any"
+#define LLVM_ANY_TARGET CLANG_NAME "-any"
 
-extern const struct family llvm_family;
+extern const struct toolchain clang_toolchain;
+extern const struct backend llvm_backend;
 
-/* Its entries in the table, by the file that holds them. */
+/* The entries of those tables, by the file that holds them. */
 
 /* instrument.c */
 bool llvm_instrument(struct job *job, prof_error *err);

@@ -28,11 +28,11 @@ static bool is_distributed(const struct proc *proc)
 static bool record_compiler(struct recording *rec, const struct trace_call *call,
                             const struct proc *proc, prof_error *err)
 {
-    if (rec->build->level < TRACE_DETAIL || call->kind == TRACE_OTHER ||
+    if (rec->build->level < TRACE_DETAIL || !call->detail ||
         ((call->cached || is_distributed(proc)) && !call->links) ||
         args_match(call->args, NO_DETAIL_FLAGS))
         return recording_run(rec, proc, FLAGS_AT_END, err);
-    return (call->kind == TRACE_GCC ? record_gcc : record_clang)(rec, call, proc, err);
+    return call->detail(rec, call, proc, err);
 }
 
 static const char *subject_of(const struct trace_call *call)

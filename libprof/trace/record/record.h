@@ -28,11 +28,16 @@ struct trace_build {
     const char *root; /* files below this folder are named relative to it; may be NULL */
 };
 
-enum trace_compiler { TRACE_OTHER, TRACE_GCC, TRACE_CLANG };
+struct recording;
+struct trace_call;
+/* Runs a compiler so that it tells where its time goes, and adds that to `rec`. */
+typedef bool trace_recorder(struct recording *rec, const struct trace_call *call,
+                            const struct proc *proc, prof_error *err);
+trace_recorder record_gcc, record_clang;
 
 struct trace_call {
-    const char *tool; /* the path of the real compiler */
-    enum trace_compiler kind;
+    const char *tool;       /* the path of the real compiler */
+    trace_recorder *detail; /* NULL for the span of the call alone */
     unsigned major;
     bool compiles, links;
     char *const *args;    /* after the compiler's name, with response files expanded */

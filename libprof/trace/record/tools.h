@@ -4,10 +4,6 @@
 
 #include "trace/record/recording.h"
 
-bool record_gcc(struct recording *rec, const struct trace_call *call, const struct proc *proc,
-                prof_error *err);
-bool record_clang(struct recording *rec, const struct trace_call *call, const struct proc *proc,
-                  prof_error *err);
 /* Adds flags for lld to a compiler driver's link, if that is its linker. */
 void trace_driver_link(struct recording *rec, const struct trace_call *call);
 

@@ -25,7 +25,7 @@ void link_errors_undefined(const char *errors, struct strv *symbols)
 
 static bool is_ordinary(const char *line)
 {
-    if (family_blamed_in(line) || str_matches(line, "*--wrap* *__wrap_* *libprofctl-runtime*"))
+    if (backend_blamed_in(line) || str_matches(line, "*--wrap* *__wrap_* *libprofctl-runtime*"))
         return false;
     return str_matches(line, "*cannot?find* *unable?to?find* *library?not?found* *cannot?open* "
                              "*No?such?file* *no?such?file* *multiple?definition* "

@@ -4,32 +4,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "toolchain/cc/fingerprint.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/intercept.h"
 
-/* Any other variable that matters, to a script in the compiler's place say, shows in the check. */
-static const char *const compiler_variables[] = {
-    "PATH",
-    "LD_LIBRARY_PATH",
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "LD_RUN_PATH",
-    "GCC_EXEC_PREFIX",
-    "COMPILER_PATH",
-    "SOURCE_DATE_EPOCH",
-    "CCC_OVERRIDE_OPTIONS",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-};
-
-void repeat_record_environment(struct strv *changes)
+void repeat_record_environment(const char *compiler, struct strv *changes)
 {
-    for (size_t i = 0; i < COUNT_OF(compiler_variables); i++) {
-        const char *name = compiler_variables[i], *value = getenv(name);
-        strv_addf(changes, "%s%s%s", name, value ? "=" : "", value ? value : "");
+    for (const char *const *name = driver_of(compiler)->variables; *name; name++) {
+        const char *value = getenv(*name);
+        strv_addf(changes, "%s%s%s", *name, value ? "=" : "", value ? value : "");
     }
 }
 
@@ -50,7 +32,7 @@ static bool repeat_open(struct repeat *repeat, const struct logged_call *logged,
         words++;
     if (!words || !*words || !logged->compiler)
         return fail(err, "too little is on record of its compile");
-    if (!call_parse(words + 1, &repeat->call, err))
+    if (!driver_of(*words)->parse(words + 1, &repeat->call, err))
         return false;
     if (repeat->call.sources.len != logged->sources.len)
         return fail(err, "the record of its compile is damaged");
@@ -76,7 +58,7 @@ static bool check_input(struct repeat *repeat, prof_error *err)
 {
     if (!repeat->logged->input)
         return fail(err, "not all that it reads is on record");
-    if (!fingerprint(&repeat->job, &repeat->source, NULL))
+    if (!driver_of(repeat->compiler.path.s)->fingerprint(&repeat->job, &repeat->source, NULL))
         return fail(err, "it, or a file that it includes, is gone");
     if (repeat->source.input != repeat->logged->input)
         return fail(err, "its text or its compiler has changed since it was compiled");
@@ -106,12 +88,9 @@ static bool compile(struct repeat *repeat, const char *output, enum repeat_check
     clock_gettime(CLOCK_REALTIME, &start);
     if (check == REPEAT_VERIFIED && !check_input(repeat, err))
         return false;
-    struct strv flags = {0};
-    strv_extend(&flags, repeat->call.object_options.at);
-    strv_add_all(&flags, "-c", "-o", output);
-    const bool compiled = job_compile(&repeat->job, &repeat->source, &flags, NULL, err);
-    strv_free(&flags);
-    if (compiled && check_unchanged_since(repeat, start, err))
+    const struct driver *driver = driver_of(repeat->compiler.path.s);
+    if (driver->compile(&repeat->job, &repeat->source, output, err) &&
+        check_unchanged_since(repeat, start, err))
         return true;
     unlink(output);
     return false;

@@ -11,7 +11,7 @@
  * Adds the present state of the variables that compilers read, as changes for struct proc. No other
  * variable is recorded, since any might hold a secret.
  */
-void repeat_record_environment(struct strv *changes);
+void repeat_record_environment(const char *compiler, struct strv *changes);
 
 /*
  * Whether the call's source at `index`, in the recorded folder and environment, still gives the

@@ -7,6 +7,7 @@
 #include "object/note.h"
 #include "toolchain/call.h"
 #include "toolchain/link_inputs.h"
+#include "toolchain/registry/registry.h"
 #include "wrapper/repair/undo.h"
 
 static struct path compile_stubs(const struct session *session, const struct plain_link *link)
@@ -35,7 +36,8 @@ static struct path compile_stubs_as_logged(const struct session *session, struct
     struct call call = {0};
     struct path object = {""};
     if (latest &&
-        call_parse((latest->expanded.len ? latest->expanded : latest->argv).at + 1, &call, NULL)) {
+        driver_of(latest->compiler)
+            ->parse((latest->expanded.len ? latest->expanded : latest->argv).at + 1, &call, NULL)) {
         link.compiler = latest->compiler;
         link.abi = call.abi.at;
         object = compile_stubs(session, &link);
