@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "cli.h"
+#include "manager/owners.h"
 #include "sample/format.h"
 #include "sample/report.h"
 
@@ -39,7 +40,8 @@ static int report(const struct arguments *given, char *const *paths)
     struct hot_packages packages = {0};
     bool ok = recording_load(paths, &cli_warner, &recording, &err) &&
               summary_build(&summary, &recording, &err) &&
-              (!by_package || packages_build(&packages, &summary, given->root, &cli_warner, &err));
+              (!by_package ||
+               packages_build(&packages, &summary, owners_find, given->root, &cli_warner, &err));
     if (ok) {
         summary_check_files(&summary);
         sample_warn_of_losses(&recording, &cli_warner);

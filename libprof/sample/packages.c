@@ -1,7 +1,5 @@
 #include "sample/packages.h"
 
-#include "sample/owners.h"
-
 /* Takes over the file's package name, if it is new. */
 static bool add_binary(struct hot_packages *packages, struct map *numbers, struct owned_file *file,
                        const struct hot_binary *binary)
@@ -29,8 +27,9 @@ static int hottest_package(const void *left, const void *right)
                               : ORDER(a->binaries.at[0], b->binaries.at[0]);
 }
 
-bool packages_build(struct hot_packages *packages, const struct summary *summary, const char *root,
-                    const struct warner *warner, prof_error *err)
+bool packages_build(struct hot_packages *packages, const struct summary *summary,
+                    owner_lookup *lookup, const char *root, const struct warner *warner,
+                    prof_error *err)
 {
     *packages = (struct hot_packages){0};
     struct owned_file *files = calloc(summary->binaries.len + 1, sizeof *files);
@@ -40,10 +39,10 @@ bool packages_build(struct hot_packages *packages, const struct summary *summary
     for (; count < summary->binaries.len && summary->binaries.at[count].self; count++)
         files[count].path = summary->binaries.at[count].binary->path;
     struct map numbers = {0};
-    bool ok = owners_find(root, files, count, warner, err);
+    bool ok = lookup(root, files, count, warner, err);
     for (size_t i = 0; i < count; i++) {
-        ok = ok && (add_binary(packages, &numbers, &files[i], &summary->binaries.at[i]) ||
-                    fail_memory(err));
+        if (ok && !add_binary(packages, &numbers, &files[i], &summary->binaries.at[i]))
+            ok = fail_memory(err);
         free(files[i].package);
     }
     if (ok)
