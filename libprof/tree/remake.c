@@ -186,39 +186,74 @@ static void replace_members(const struct remake *remake, const struct mapping *f
         buf_add(archive, rest.at, cursor_left(&rest));
 }
 
-static bool add_index(const struct buf *archive, const char *draft)
+static bool refresh_index(const char *archive)
 {
     const char *const tools[] = {getenv("AR"), "ar", "llvm-ar"};
-    if (!fs_write(draft, archive, 0, NULL))
-        return false;
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (tools[i] &&
-            proc_output((char *[]){(char *)tools[i], "s", (char *)draft, NULL}, NULL, NULL))
+            proc_output((char *[]){(char *)tools[i], "s", (char *)archive, NULL}, NULL, NULL))
             return true;
     return false;
 }
 
-static bool renew_archive(const struct remake *remake, const char *path)
+static bool rewrite_archive(const struct remake *remake, const char *path)
 {
     const struct path draft = path_of("%s/draft.a", remake->session->dir.s);
-    const enum owner owner = owner_of(remake->owned, path);
     struct mapping file;
     struct buf archive = {0};
-    if (owner == OWNER_NONE || !fs_map(path, &file, NULL))
-        return false;
-    replace_members(remake, &file, &archive);
+    if (fs_map(path, &file, NULL))
+        replace_members(remake, &file, &archive);
     fs_unmap(&file);
-    bool renewed = archive.len && add_index(&archive, draft.s);
+    bool ok = archive.len && fs_write(draft.s, &archive, 0, NULL);
     buf_clear(&archive);
-    if (renewed)
-        renewed = fs_read(draft.s, SIZE_MAX / 8, &archive, NULL);
-    if (renewed)
-        renewed = replace_like(path, &archive, path, NULL);
+    if (ok)
+        ok = refresh_index(draft.s);
+    if (ok)
+        ok = fs_read(draft.s, SIZE_MAX / 8, &archive, NULL);
+    if (ok)
+        ok = replace_like(path, &archive, path, NULL);
+    buf_free(&archive);
+    return ok;
+}
+
+/* Adds the files that a thin archive names, which lies at `path` but may be read from elsewhere. */
+static void add_thin_members(const char *path, const char *content, struct strv *paths)
+{
+    struct mapping file;
+    struct archive_walk walk;
+    struct archive_member member;
+    if (fs_map(content, &file, NULL) && archive_walk_begin(&walk, file.data, file.len) && walk.thin)
+        while (archive_walk_next(&walk, &member))
+            strv_add(paths,
+                     *member.name.s == '/'
+                         ? member.name.s
+                         : path_absolute(path_of("%s/%s", path_dir(path).s, member.name.s).s).s);
+    fs_unmap(&file);
+}
+
+static bool reindex_if_thin(const char *path)
+{
+    struct strv members = {0};
+    struct stat info;
+    add_thin_members(path, path, &members);
+    const bool is_thin = members.len;
+    strv_free(&members);
+    if (!is_thin || stat(path, &info) != 0 || !refresh_index(path))
+        return false;
+    utimensat(AT_FDCWD, path, (struct timespec[]){info.st_atim, info.st_mtim}, 0);
+    return true;
+}
+
+static bool renew_archive(const struct remake *remake, const char *path)
+{
+    const enum owner owner = owner_of(remake->owned, path);
+    if (owner == OWNER_NONE)
+        return false;
+    const bool renewed = rewrite_archive(remake, path);
     written_files made = {0};
-    if (renewed && owner == OWNER_US && written_files_add(&made, path))
+    if (owner == OWNER_US && (renewed || reindex_if_thin(path)) && written_files_add(&made, path))
         log_append_made(remake->session->log.s, &made, NULL);
     written_files_free(&made);
-    buf_free(&archive);
     return renewed;
 }
 
@@ -251,21 +286,26 @@ static void put_back(const struct remake *remake, const char *path)
         aside_put_back(remake->aside, path, NULL);
 }
 
-bool remake_files(const struct remake *remake, const struct strv *paths)
+bool remake_files(const struct remake *remake, const struct strv *asked)
 {
+    struct strv all = {0}, *paths = &all;
+    strv_extend(paths, asked->at);
+    vec_each (path, asked)
+        add_thin_members(*path, aside_path(remake->aside, *path).s, paths);
     struct map chosen = {0};
     choose_calls(remake, paths, &chosen);
     repeat_calls(remake, &chosen, false);
-    vec_each (path, paths) {
+    vec_each (path, paths)
         if (!is_binary(remake, *path))
             put_back(remake, *path);
+    vec_each (path, paths)
         if (file_is_archive(*path))
             renew_archive(remake, *path);
-    }
     const bool in_place = renew_archives_in_place(remake, paths);
     repeat_calls(remake, &chosen, true);
     vec_each (path, paths)
         put_back(remake, *path);
     map_free(&chosen);
+    strv_free(&all);
     return in_place;
 }

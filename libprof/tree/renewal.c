@@ -207,7 +207,7 @@ static void add_wanted(const struct logged_call *link, const struct strv *words,
         struct archive_member member;
         if (fs_map(*path, &file, NULL) && archive_walk_begin(&walk, file.data, file.len))
             while (archive_walk_next(&walk, &member))
-                if (member.data && holds_instrumented_code(member.data, member.len))
+                if (!member.data || holds_instrumented_code(member.data, member.len))
                     strv_add(wanted, member.name.s);
         fs_unmap(&file);
     }
