@@ -56,7 +56,7 @@ END
 int printf(const char *, ...), one(int), two(int), vendor(void);
 int main(void) { return printf("%d %d %d edition 0\n", one(99), two(99), vendor()) < 0; }
 END
-    echo 'int vendor(void) { return 7; }' | cc -x c -c -o blob.o -
+    echo 'int vendor(void) { return 7; }' | cc -fno-ident -x c -c -o blob.o -
     ar rc vendor.a blob.o
     printf '%s\n' 'CFLAGS = -O1 -fPIC -frecord-gcc-switches' 'all: prog' \
         'clean: ; rm -f prog prog.new main.o one.o two.o partial.o libone.* guard added' >Makefile
