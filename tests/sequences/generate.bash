@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 # Writes a small random build, with $RANDOM as its only source of chance.
 
 chance() { ((RANDOM % 100 < $1)); }
@@ -71,7 +71,6 @@ END
     esac
     if chance 50; then needed="$needed main.o two.o"; else needed="main.o two.o $needed"; fi
     rule prog "$needed" "\$(CC) main.o two.o $linked vendor.a -o $after"
-    # shellcheck disable=SC2034
     if chance 15; then echo "all: ../beside/installed
 ../beside/installed: prog ; \$(CC) main.o two.o $linked vendor.a -o \$@" >>Makefile; fi
 }
