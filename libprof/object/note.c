@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "object/carried.h"
 #include "runtime/module.h"
 
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(from) - 1, from)
@@ -42,6 +43,12 @@ static const struct hook_identity *find_identity(Elf *elf, const uint8_t *data, 
 bool note_parse(const void *data, size_t len, struct binary_note *note, prof_error *err)
 {
     const struct hook_identity *identity = NULL;
+    struct carried_twin twin;
+    /* A binary's runs are counted under the name of its twin. */
+    if (twin_find(data, len, &twin)) {
+        data = twin.image.data;
+        len = twin.image.size;
+    }
     if (len >= sizeof(Elf64_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0) {
         elf_version(EV_CURRENT);
         Elf *elf = elf_memory((char *)data, len);

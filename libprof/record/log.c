@@ -136,9 +136,11 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
         row_begin(&rows, "binary");
         row_str(&rows, call->binary);
         row_hex(&rows, call->binary_id);
-        row_str(&rows, call->shared ? "library" : "executable");
+        row_str(&rows, call->shared ? "library" : call->service ? "service" : "executable");
         row_end(&rows);
     }
+    if (call->no_twin)
+        row_put_str(&rows, "no-twin", call->no_twin);
     put_files(&rows, "wrote", &call->wrote);
     return append(path, &rows, err);
 }
@@ -186,8 +188,13 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
     if (row_is(row, "binary") && !call->binary) {
         call->binary_id = row_field_hex(row, 2);
         call->shared = str_eq(row_field(row, 3), "library");
+        call->service = str_eq(row_field(row, 3), "service");
         call->binary = strdup(row_field(row, 1));
         return call->binary != NULL;
+    }
+    if (row_is(row, "no-twin") && !call->no_twin) {
+        call->no_twin = strdup(row_field(row, 1));
+        return call->no_twin != NULL;
     }
     if (row_is(row, "wrote"))
         return add_written(&call->wrote, row_field(row, 1), row_field_hex(row, 2));
@@ -281,6 +288,7 @@ void logged_call_clear(struct logged_call *call)
     free(call->reason);
     free(call->target);
     free(call->binary);
+    free(call->no_twin);
 }
 
 void log_clear(struct build_log *log)

@@ -44,6 +44,8 @@ struct logged_call {
     char *binary;                /* the absolute path of what it linked, or NULL */
     uint64_t binary_id;          /* 0 unless that is instrumented */
     bool shared;
+    bool service;        /* its twin counts only in windows */
+    char *no_twin;       /* why the binary got no twin in a build with twins, or NULL */
     written_files wrote; /* its objects and binary; empty in older logs */
     uint64_t unit;       /* 0 unless its sources are instrumented */
 };

@@ -1,0 +1,226 @@
+#include "twin/objects.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/proc.h"
+#include "base/vec.h"
+#include "object/archive.h"
+
+struct path twin_objects_dir(const char *records_dir)
+{
+    return path_of("%s/twins", records_dir);
+}
+
+static struct path twin_of(const char *dir, const void *data, size_t len)
+{
+    return path_of("%s/%016" PRIx64, dir, hash_bytes(data, len));
+}
+
+bool twin_object_keep(const char *dir, const char *object, const struct buf *twin, prof_error *err)
+{
+    struct mapping file;
+    if (!fs_make_dirs(dir, 0700, err) || !fs_map(object, &file, err))
+        return false;
+    const struct path path = twin_of(dir, file.data, file.len);
+    fs_unmap(&file);
+    return fs_write(path.s, twin, 0, err);
+}
+
+struct substitution {
+    const char *dir, *scratch_dir;
+    struct strv library_dirs;
+    bool prefers_static;
+    size_t places, replaced;
+};
+
+/* A new path with this base name, which linker scripts and --exclude-libs go by. */
+static struct path new_place(struct substitution *link, const char *name)
+{
+    const struct path dir = path_of("%s/input-%zu", link->scratch_dir, link->places++);
+    fs_make_dirs(dir.s, 0700, NULL);
+    return path_of("%s/%s", dir.s, path_base(name));
+}
+
+/* Adds a file for the member's twin, or else for the member itself. Counts the former. */
+static void add_member(struct substitution *link, const char *archive,
+                       const struct archive_member *member, struct strv *files, size_t *twins)
+{
+    const char *name = member->name.s;
+    const struct path outside =
+        *name == '/' ? member->name : path_of("%s/%s", path_dir(path_real(archive).s).s, name);
+    struct mapping thin = {0};
+    if (!member->data && !fs_map(outside.s, &thin, NULL))
+        files->failed = true;
+    const struct buf content = {(char *)(member->data ? member->data : thin.data),
+                                .len = member->data ? member->len : thin.len};
+    const struct path twin = twin_of(link->dir, content.data, content.len);
+    const struct path place = new_place(link, name);
+    const bool has_twin = fs_exists(twin.s);
+    if (has_twin ? symlink(twin.s, place.s) != 0 : !fs_write(place.s, &content, 0, NULL))
+        files->failed = true;
+    *twins += has_twin;
+    strv_add(files, place.s);
+    fs_unmap(&thin);
+}
+
+static bool has_twins(const struct substitution *link, struct archive_walk walk)
+{
+    struct archive_member member;
+    while (!walk.thin && archive_walk_next(&walk, &member))
+        if (fs_exists(twin_of(link->dir, member.data, member.len).s))
+            return true;
+    return walk.thin;
+}
+
+/* The build's own `ar` makes the index, since only it may know the symbols of LTO objects. */
+static bool make_archive(struct substitution *link, const char *archive, struct archive_walk walk,
+                         const char *output)
+{
+    if (!has_twins(link, walk))
+        return false;
+    const char *tool = getenv("AR");
+    struct strv argv = {0};
+    struct archive_member member;
+    size_t twins = 0;
+    strv_add_all(&argv, tool && *path_find_program(tool).s ? tool : "ar", "qcs", output);
+    while (archive_walk_next(&walk, &member))
+        add_member(link, archive, &member, &argv, &twins);
+    const bool made = twins && !argv.failed && proc_output(argv.at, NULL, NULL);
+    strv_free(&argv);
+    return made;
+}
+
+/* The path of a file's twin, or "". */
+static struct path find_twin(struct substitution *link, const char *input)
+{
+    struct mapping file;
+    struct archive_walk walk;
+    if (!fs_map(input, &file, NULL))
+        return (struct path){""};
+    const struct path place = new_place(link, input);
+    struct path twin = twin_of(link->dir, file.data, file.len);
+    bool found = fs_exists(twin.s);
+    if (!found && archive_walk_begin(&walk, file.data, file.len)) {
+        /* Many programs may link one archive. A thin one's bytes do not tell its content. */
+        const struct path draft = path_of("%s/draft-%016" PRIx64, link->dir, hash_random());
+        twin = walk.thin ? path_of("%s.whole", place.s) : twin;
+        found = make_archive(link, input, walk, walk.thin ? twin.s : draft.s);
+        if (found && !walk.thin)
+            found = rename(draft.s, twin.s) == 0;
+        unlink(draft.s);
+    }
+    fs_unmap(&file);
+    if (!found || symlink(twin.s, place.s) != 0)
+        return (struct path){""};
+    link->replaced++;
+    return place;
+}
+
+/* The twin of the static library that -lNAME finds through -L, or "". */
+static struct path find_library_twin(struct substitution *link, const char *name)
+{
+    vec_each (dir, &link->library_dirs) {
+        const struct path path =
+            *name == ':' ? path_of("%s/%s", *dir, name + 1) : path_of("%s/lib%s.a", *dir, name);
+        if (!link->prefers_static && fs_exists(path_of("%s/lib%s.so", *dir, name).s))
+            break;
+        if (fs_exists(path.s))
+            return find_twin(link, path.s);
+    }
+    return (struct path){""};
+}
+
+/* One word of the command line; the words of -Wl and -Xlinker are for the linker. */
+struct link_word {
+    const char *text;
+    bool for_linker;
+};
+typedef VEC(struct link_word) link_words;
+
+/* Empty pieces count, as in -Wl,-rpath, */
+static void split_at_commas(const char *list, struct strv *pieces)
+{
+    do {
+        const size_t len = strcspn(list, ",");
+        strv_add_len(pieces, list, len);
+        list += len;
+    } while (*list++);
+}
+
+/* `pieces` gets to own the words' texts. */
+static bool split_words(const struct strv *args, struct strv *pieces, link_words *words)
+{
+    for (size_t i = 0; i < args->len; i++) {
+        const char *arg = args->at[i], *list = str_after(arg, "-Wl,");
+        const bool passed = str_eq(arg, "-Xlinker") && i + 1 < args->len;
+        const size_t first = pieces->len;
+        if (list)
+            split_at_commas(list, pieces);
+        else
+            strv_add(pieces, passed ? args->at[++i] : arg);
+        for (size_t k = first; k < pieces->len; k++)
+            if (!vec_add(words, (struct link_word){pieces->at[k], list || passed}))
+                return false;
+    }
+    return !pieces->failed;
+}
+
+/* The value of -L or -l, joined or in the next word; NULL for any other word. */
+static const char *option_value(const link_words *words, size_t i, const char *option)
+{
+    const char *value = str_after(words->at[i].text, option);
+    return value && !*value && i + 1 < words->len ? words->at[i + 1].text : value;
+}
+
+static void add_word(struct strv *args, struct link_word word)
+{
+    if (!word.for_linker)
+        strv_add(args, word.text);
+    else if (*word.text && !strchr(word.text, ','))
+        strv_addf(args, "-Wl,%s", word.text);
+    else
+        strv_add_all(args, "-Xlinker", word.text);
+}
+
+/* Gives the number of words used. */
+static size_t substitute(struct substitution *link, const link_words *words, size_t i,
+                         struct strv *args)
+{
+    const struct link_word word = words->at[i];
+    const char *library = option_value(words, i, "-l");
+    const size_t used = str_matches(word.text, "-l -o --output") && i + 1 < words->len ? 2 : 1;
+    if (str_matches(word.text, "-Bstatic -Bdynamic -static -static-pie"))
+        link->prefers_static = !str_eq(word.text, "-Bdynamic");
+    const struct path twin = library             ? find_library_twin(link, library)
+                             : *word.text != '-' ? find_twin(link, word.text)
+                                                 : (struct path){""};
+    if (*twin.s)
+        add_word(args, (struct link_word){twin.s, word.for_linker || library});
+    for (size_t k = 0; !*twin.s && k < used; k++)
+        add_word(args, words->at[i + k]);
+    return used;
+}
+
+size_t twin_link_arguments(const char *dir, const char *scratch_dir, const struct strv *args,
+                           struct strv *twin_args)
+{
+    struct substitution link = {.dir = dir, .scratch_dir = scratch_dir};
+    struct strv pieces = {0};
+    link_words words = {0};
+    twin_args->failed |= !split_words(args, &pieces, &words);
+    for (size_t i = 0; i < words.len; i++)
+        if (option_value(&words, i, "-L"))
+            strv_add(&link.library_dirs, option_value(&words, i, "-L"));
+    for (size_t i = 0; i < words.len;)
+        i += substitute(&link, &words, i, twin_args);
+    twin_args->failed |= link.library_dirs.failed;
+    strv_free(&link.library_dirs);
+    strv_free(&pieces);
+    vec_free(&words);
+    return link.replaced;
+}

@@ -1,0 +1,14 @@
+/* The files in a store by which a package's twins are switched; see hooks/picker/format.h. */
+#ifndef TWIN_SWITCHES_H
+#define TWIN_SWITCHES_H
+
+#include "base/path.h"
+#include "picker/format.h"
+
+/* `suffix` names the switch, such as TWIN_STOPPED. It is on while this file exists. */
+struct path twin_switch_path(const char *store_dir, const char *package, const char *suffix);
+/* Does nothing if it is that way already. */
+bool twin_switch_set(const char *store_dir, const char *package, const char *suffix, bool on,
+                     prof_error *err);
+
+#endif
