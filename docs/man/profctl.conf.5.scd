@@ -55,6 +55,16 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 	Atomic counters are exact in threaded programs, and slow. With auto, the
 	default, the compiler chooses; GCC takes atomic ones with -pthread.
 
+*one_in* = _N_
+	Above 1, the default, an instrumented build runs at full speed, and about
+	one run in _N_ is taken by an instrumented twin inside the binary. Libraries
+	count for 1/_N_ of the time, during *profctl training window*. Twins have
+	*single* counters unless *counters* is *atomic*.
+
+*restart* = _COMMAND_
+	A shell command that starts the package's services again. It runs when a
+	window opens and when it closes. Without it, services are not trained.
+
 *save_on_signal* = yes | no
 	Whether programs instrumented from now on save on SIGTERM and SIGINT. It is
 	off by default, because a program can see the handler.

@@ -22,6 +22,8 @@ struct settings {
     double min_match;
     uint64_t min_runs, max_instrumented_days;
     enum counter_update counters;
+    unsigned one_in;
+    const char *restart;
     bool save_on_signal, train_on_tests;
     enum trace_level trace_level;
     uint64_t traces_kept;

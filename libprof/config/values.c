@@ -25,6 +25,8 @@ const struct settings setting_defaults = {
     .min_runs = 1,
     .max_instrumented_days = 30,
     .counters = COUNTERS_AUTO,
+    .one_in = 1,
+    .restart = "",
     .trace_level = TRACE_DETAIL,
     .traces_kept = 3,
 };
@@ -60,6 +62,15 @@ static bool parse_folder(const char *text, void *value)
 static bool parse_count(const char *text, void *value)
 {
     return str_to_u64(text, 10, value);
+}
+
+static bool parse_one_in(const char *text, void *value)
+{
+    uint64_t runs;
+    if (!str_to_u64(text, 10, &runs) || !runs || runs > UINT32_MAX)
+        return false;
+    *(unsigned *)value = (unsigned)runs;
+    return true;
 }
 
 const char *setting_switch_word(const char *text)
@@ -143,6 +154,8 @@ static const struct setting settings_table[] = {
     SETTING(min_runs, parse_count, "a whole number", true),
     SETTING(max_instrumented_days, parse_count, "a whole number", true),
     SETTING(counters, parse_counters, "auto, atomic or single", true),
+    SETTING(one_in, parse_one_in, "a whole number from 1 to 4294967295", true),
+    SETTING(restart, parse_text, "", true),
     SETTING(save_on_signal, parse_switch, "yes or no", true),
     SETTING(train_on_tests, parse_switch, "yes or no", true),
     SETTING(trace_level, parse_trace_level, TRACE_LEVEL_NAMES, true),
