@@ -67,8 +67,9 @@ static bool want(struct source *wanted, const struct function *known, const stru
 {
     struct function *function = function_put(wanted, known->key, known->name);
     struct shape *copy = function ? shape_put(function, &shape->key) : NULL;
-    return copy && function_describe(function, known->scope, known->flags) &&
-           shape_set_graph(copy, shape->graph, shape->graph_len);
+    if (!copy || !function_describe(function, known->scope, known->flags))
+        return false;
+    return shape_set_graph(copy, shape->graph, shape->graph_len);
 }
 
 bool matcher_list(struct matcher *matcher, const struct job_source *source, struct source *wanted,
@@ -102,7 +103,8 @@ static bool fits(const struct shape *shape, const struct function *donor)
     struct shape trial = {.key = shape->key, .graph = shape->graph, .graph_len = shape->graph_len};
     bool any = false;
     vec_each (theirs, &donor->shapes)
-        any = any || (shape_total(theirs) && shape_transfer_edges(&trial, theirs));
+        if (!any && shape_total(theirs))
+            any = shape_transfer_edges(&trial, theirs);
     free(trial.counters);
     return any;
 }

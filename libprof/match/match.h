@@ -13,6 +13,7 @@ struct matcher {
     bool sums_copies;
 };
 
+/* The job and the snapshot must outlast the matcher, which is to be closed even if this fails. */
 bool matcher_open(struct matcher *matcher, struct job *job, const struct profile_file *snapshot,
                   prof_error *err);
 void matcher_close(struct matcher *matcher);
@@ -47,7 +48,7 @@ struct callee {
 bool matcher_find_callee(struct matcher *matcher, uint64_t target_key, struct callee *callee,
                          prof_error *err);
 
-/* Names one shape of one function, for the account of what a build used. */
+/* Names one shape of one function, for the list of what a build used. */
 uint64_t match_id(const char *target, const struct source *source, const struct function *function,
                   const struct shape *shape);
 

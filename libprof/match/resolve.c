@@ -4,7 +4,7 @@
 #include "profile/merge.h"
 #include "record/units.h"
 
-struct unit {
+struct run_unit {
     const struct source *raw;
     struct profile record;
 };
@@ -12,12 +12,12 @@ struct unit {
 struct resolver {
     const struct run_context *context;
     const struct voucher *voucher;
-    VEC(struct unit) units;
+    VEC(struct run_unit) units;
     struct map target_keys; /* by ident, over the whole binary */
     prof_error *err;
 };
 
-static struct target *unit_target(const struct unit *unit)
+static struct target *unit_target(const struct run_unit *unit)
 {
     return unit->record.targets.at;
 }
@@ -27,7 +27,7 @@ static bool load_unit(struct resolver *resolver, const struct source *raw)
     const struct path path = unit_path(resolver->context->records_dir, raw->key);
     if (!fs_exists(path.s))
         return true;
-    struct unit *unit = vec_push(&resolver->units);
+    struct run_unit *unit = vec_push(&resolver->units);
     if (!unit)
         return fail_memory(resolver->err);
     unit->raw = raw;
@@ -70,31 +70,21 @@ static bool add_counts(const struct resolver *resolver, struct function *functio
     return shape_add_rekeyed(shape, raw, &resolver->target_keys) || fail_memory(resolver->err);
 }
 
-/* Adds the functions that only the linked binary could name to the unit's first source. */
-static bool add_unlisted(struct resolver *resolver, const struct unit *unit)
+/* Adds a function that only the linked binary can name to the unit's first source. */
+static bool add_unlisted(const struct resolver *resolver, const struct run_unit *unit,
+                         const struct function *raw)
 {
-    struct map listed = {0};
-    bool ok = true;
-    vec_each (source, &unit_target(unit)->sources)
-        vec_each (function, &source->functions)
-            ok = ok && map_put(&listed, function->ident);
     struct source *source = unit_target(unit)->sources.at;
-    vec_each (raw, &unit->raw->functions) {
-        const bool unlisted = ok && raw->shapes.len && !map_get(&listed, raw->key);
-        const char *name = unlisted ? vouch(resolver, raw->key, raw->shapes.at) : NULL;
-        if (!name || !*name || function_find(source, hash_str(name)))
-            continue;
-        struct function *function = function_put(source, hash_str(name), name);
-        struct shape *shape = function ? shape_put(function, &raw->shapes.at->key) : NULL;
-        ok = shape &&
-             (!source->variants.len || shape_add_context(shape, source->variants.at->context));
-        if (ok) {
-            function->ident = raw->key;
-            function->flags = FUNCTION_SHARED | FUNCTION_UNLISTED;
-        }
-    }
-    map_free(&listed);
-    return ok || fail_memory(resolver->err);
+    const char *name = vouch(resolver, raw->key, raw->shapes.at);
+    if (!name || !*name || function_find(source, hash_str(name)))
+        return true;
+    struct function *function = function_put(source, hash_str(name), name);
+    struct shape *shape = function ? shape_put(function, &raw->shapes.at->key) : NULL;
+    if (!shape || (source->variants.len && !shape_add_context(shape, source->variants.at->context)))
+        return fail_memory(resolver->err);
+    function->ident = raw->key;
+    function->flags = FUNCTION_SHARED | FUNCTION_UNLISTED;
+    return true;
 }
 
 /* Two sources of one compile may give one inline function two shapes. */
@@ -107,26 +97,33 @@ static const struct shape *raw_shape_for(const struct function *function,
     return raw->shapes.at;
 }
 
-static bool fill_unit(struct resolver *resolver, const struct unit *unit)
+/* `times` counts each ident. Of an inline function in two sources, the first gets the counts. */
+static bool fill_unit(const struct resolver *resolver, const struct run_unit *unit,
+                      struct map *times)
 {
-    /* Two sources of one compile may both hold an inline function; its counts go to the first. */
-    struct map filled = {0};
-    bool ok = add_unlisted(resolver, unit);
+    vec_each (source, &unit_target(unit)->sources)
+        vec_each (function, &source->functions)
+            if (!map_put(times, function->ident))
+                return fail_memory(resolver->err);
+    vec_each (raw, &unit->raw->functions)
+        if (raw->shapes.len && !map_get(times, raw->key) && !add_unlisted(resolver, unit, raw))
+            return false;
     vec_each (source, &unit_target(unit)->sources) {
         vec_each (function, &source->functions) {
             const struct function *raw = function_find(unit->raw, function->ident);
-            if (!ok || !raw || !raw->shapes.len || map_get(&filled, function->ident))
-                continue;
-            ok = map_put(&filled, function->ident) || fail_memory(resolver->err);
-            ok = ok && add_counts(resolver, function, raw_shape_for(function, raw));
+            uint64_t *filled = map_put(times, function->ident);
+            if (!filled)
+                return fail_memory(resolver->err);
+            if (raw && raw->shapes.len && (*filled)++ == 0 &&
+                !add_counts(resolver, function, raw_shape_for(function, raw)))
+                return false;
         }
     }
-    map_free(&filled);
-    return ok;
+    return true;
 }
 
 /* A source that the binary holds twice still ran only once. */
-static bool merge_unit(const struct resolver *resolver, const struct unit *unit,
+static bool merge_unit(const struct resolver *resolver, const struct run_unit *unit,
                        struct map *counted, struct profile *into)
 {
     struct target *target = target_put(into, unit_target(unit)->name);
@@ -147,15 +144,19 @@ bool resolve_units(const struct run_context *context, const struct target *raw,
 {
     struct resolver resolver = {.context = context, .voucher = voucher, .err = err};
     bool ok = true;
-    vec_each (source, &raw->sources)
-        ok = ok && load_unit(&resolver, source);
+    for (size_t i = 0; ok && i < raw->sources.len; i++)
+        ok = load_unit(&resolver, &raw->sources.at[i]);
     if (ok && raw->sources.len && !resolver.units.len)
         ok = fail_as(err, PROF_ERROR_NOT_FOUND, "this store has no record of the binary's build");
-    vec_each (unit, &resolver.units)
-        ok = ok && fill_unit(&resolver, unit);
+    for (size_t i = 0; ok && i < resolver.units.len; i++) {
+        struct map times = {0};
+        ok = fill_unit(&resolver, &resolver.units.at[i], &times);
+        map_free(&times);
+    }
     struct map counted = {0};
     vec_each (unit, &resolver.units) {
-        ok = ok && merge_unit(&resolver, unit, &counted, into);
+        if (ok)
+            ok = merge_unit(&resolver, unit, &counted, into);
         profile_clear(&unit->record);
     }
     map_free(&counted);

@@ -27,7 +27,7 @@ struct loss {
 struct share {
     const char *root;
     struct map used;
-    struct map compiled; /* targets, sources by target, and their variants */
+    struct map compiled; /* sources by target, and their variants */
     long double matched, total;
     VEC(struct loss) losses;
 };
@@ -65,22 +65,6 @@ static bool note_variants(struct share *share, const struct target *target,
     return map_put(&share->compiled, id) != NULL;
 }
 
-static bool note_compiled(struct share *share, const struct profile *snapshot,
-                          const struct build_log *log)
-{
-    vec_each (call, &log->calls) {
-        const struct target *target =
-            call->sources.len ? target_find(snapshot, call->target) : NULL;
-        for (size_t i = 0; target && i < call->sources.len; i++) {
-            const char *object = i < call->objects.len ? call->objects.at[i] : "";
-            if (!map_put(&share->compiled, hash_str(target->name)) ||
-                !note_variants(share, target, &call->sources.at[i], object))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* Not so if it exists only in other objects of its source, such as one built with -DSELF_TEST. */
 static bool is_in_build(const struct share *share, uint64_t id, const struct function *function)
 {
@@ -108,6 +92,26 @@ static bool add_source(struct share *share, const struct target *target,
         share->total += used + lost;
         if (lost && !vec_add(&share->losses, (struct loss){source, function, lost}))
             return false;
+    }
+    return true;
+}
+
+static bool add_sources(struct share *share, const struct profile *snapshot,
+                        const struct build_log *log)
+{
+    vec_each (target, &snapshot->targets) {
+        bool is_built = false;
+        vec_each (call, &log->calls) {
+            for (size_t i = 0; i < call->sources.len && str_eq(call->target, target->name); i++) {
+                const char *object = i < call->objects.len ? call->objects.at[i] : "";
+                if (!note_variants(share, target, &call->sources.at[i], object))
+                    return false;
+                is_built = true;
+            }
+        }
+        for (size_t i = 0; is_built && i < target->sources.len; i++)
+            if (!add_source(share, target, &target->sources.at[i]))
+                return false;
     }
     return true;
 }
@@ -143,14 +147,8 @@ bool share_of_build(const struct profile *snapshot, const struct build_log *log,
 {
     struct share share = {.root = root};
     bool ok = used_read(log_path, &share.used, err);
-    if (ok) {
-        ok = note_compiled(&share, snapshot, log);
-        vec_each (target, &snapshot->targets)
-            if (map_get(&share.compiled, hash_str(target->name)))
-                vec_each (source, &target->sources)
-                    ok = ok && add_source(&share, target, source);
-        ok = (ok && report(&share, package)) || fail_memory(err);
-    }
+    if (ok && (!add_sources(&share, snapshot, log) || !report(&share, package)))
+        ok = fail_memory(err);
     map_free(&share.used);
     map_free(&share.compiled);
     vec_free(&share.losses);

@@ -8,150 +8,150 @@
 /* Each name costs a search of the whole text. */
 enum { MAX_CALLEES = 200 };
 
+/* A word, a literal or one other character. The last token of a text is empty. */
+struct token {
+    const char *at;
+    size_t len;
+};
+
 static bool is_name_character(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
 }
 
-static const char *skip_name(const char *at)
+/* A quote with no partner on its line is a digit separator. */
+static struct token next(struct token previous)
 {
-    while (is_name_character(*at))
+    const char *at = previous.at + previous.len;
+    while (*at == ' ' || *at == '\t' || *at == '\n')
         at++;
-    return at;
+    const char *end = at;
+    while (is_name_character(*end))
+        end++;
+    if (*at != '"' && *at != '\'')
+        return (struct token){at, end > at ? (size_t)(end - at) : *at != '\0'};
+    for (end++; *end && *end != *at && *end != '\n';)
+        end += *end == '\\' && end[1] ? 2 : 1;
+    return (struct token){at, *end == *at ? (size_t)(end + 1 - at) : 1};
 }
 
-static const char *skip_blanks(const char *at)
+static inline bool spells(struct token token, const char *text)
 {
-    return at + strspn(at, " \t\n");
+    return token.len == strlen(text) && memcmp(token.at, text, token.len) == 0;
 }
 
-/* One character, or a whole literal. A quote with no partner on its line is a digit separator. */
-static const char *skip_token(const char *start)
+/* Keywords and attributes may also be written __word or __word__. */
+static struct token undecorated(struct token token)
 {
-    if (*start != '"' && *start != '\'')
-        return start + 1;
-    const char *at = start + 1;
-    while (*at && *at != *start && *at != '\n')
-        at += *at == '\\' && at[1] ? 2 : 1;
-    return *at == *start ? at + 1 : start + 1;
+    if (token.len <= 4 || token.at[0] != '_' || token.at[1] != '_')
+        return token;
+    return (struct token){token.at + 2,
+                          token.len - (str_starts(token.at + token.len - 2, "__") ? 4 : 2)};
 }
 
-/* From an opening bracket to just past its partner. */
-static const char *skip_group(const char *at, char close)
+/* From an opening bracket to its partner. */
+static struct token group_end(struct token token, char close)
 {
-    const char open = *at;
-    for (size_t depth = 0; *at; at = skip_token(at)) {
-        depth += *at == open;
-        if (*at == close && !--depth)
-            return at + 1;
+    const char open = *token.at;
+    for (size_t depth = 1; depth && token.len; depth -= *token.at == close) {
+        token = next(token);
+        depth += *token.at == open;
     }
-    return at;
+    return token;
 }
 
-/* The opening parenthesis of the next `name(` or `__name__(` from `at` on, or NULL. */
-static const char *find_call(const char *text, const char *at, const char *name)
+/* The string in `name("string"`, with its quotes; else an empty token. */
+static struct token string_argument(struct token name)
 {
-    for (; (at = strstr(at, name)); at++) {
-        const char *start = at, *end = at + strlen(name);
-        if (at - text >= 2 && str_starts(at - 2, "__") && str_starts(end, "__"))
-            start -= 2, end += 2;
-        if ((start == text || !is_name_character(start[-1])) && *skip_blanks(end) == '(')
-            return skip_blanks(end);
-    }
-    return NULL;
+    const struct token open = next(name), argument = next(open);
+    return *open.at == '(' && *argument.at == '"' ? argument : (struct token){argument.at, 0};
 }
 
-/* What follows the opening quote of the next `name("`, or NULL. */
-static const char *find_attribute(const char *text, const char *at, const char *name)
+/* Adds what a function's body calls, given its name in `(*f(void))(int) noexcept {`. */
+static void add_calls(struct token token, struct strv *callees)
 {
-    while ((at = find_call(text, at, name)))
-        if (*(at = skip_blanks(at + 1)) == '"')
-            return at + 1;
-    return NULL;
-}
-
-/* From a function's parameters to its body, if it has one: `(*f(void))(int) noexcept {`. */
-static const char *find_body(const char *at)
-{
-    while (*at == '(' || *at == ')' || is_name_character(*at))
-        at = skip_blanks(*at == '(' ? skip_group(at, ')') : at + 1);
-    return *at == '{' ? at : NULL;
-}
-
-static void add_calls(const char *body, struct strv *callees)
-{
-    const char *at = body, *const end = body ? skip_group(body, '}') : NULL;
-    while (at && at < end && callees->len < MAX_CALLEES) {
-        const char *after = skip_name(at);
-        if (after > at && *skip_blanks(after) == '(') {
-            const struct path name = path_of("%.*s", (int)(after - at), at);
-            if (!str_matches(name.s, "if for while switch return sizeof __builtin_*") &&
-                !strv_has(callees, name.s))
-                strv_add(callees, name.s);
-        }
-        at = after > at ? after : skip_token(at);
+    while (*token.at == '(' || *token.at == ')' || is_name_character(*token.at))
+        token = next(*token.at == '(' ? group_end(token, ')') : token);
+    const char *const end = *token.at == '{' ? group_end(token, '}').at : token.at;
+    for (; token.at < end && callees->len < MAX_CALLEES; token = next(token)) {
+        if (!is_name_character(*token.at) || *next(token).at != '(')
+            continue;
+        const struct path name = path_of("%.*s", (int)token.len, token.at);
+        if (!str_matches(name.s, "if for while switch return sizeof __builtin_*") &&
+            !strv_has(callees, name.s))
+            strv_add(callees, name.s);
     }
 }
 
 /* `if (f(x)) {` looks like a definition too, which only adds names. */
 static void add_callees(const char *text, const char *function, struct strv *callees)
 {
-    for (const char *at = text; (at = find_call(text, at, function));)
-        add_calls(find_body(at), callees);
+    for (struct token token = {text, 0}; (token = next(token)).len;)
+        if (spells(token, function) && *next(token).at == '(')
+            add_calls(token, callees);
 }
 
-static bool has_versions(const char *text)
+/* Reads a declaration as far as its parameters. */
+static void add_if_bare_inline(struct token token, struct strv *inlines)
 {
-    for (const char *at = text; (at = find_attribute(text, at, "target"));)
-        if (str_starts(at, "default\""))
-            return true;
-    return find_attribute(text, text, "target_clones") ||
-           find_attribute(text, text, "target_version");
-}
-
-/* Reads the declaration around a keyword, as far as its parameters. */
-static void add_if_bare_inline(const char *text, const char *at, struct strv *inlines)
-{
-    while (at > text && !strchr(";{}", at[-1]))
-        at--;
-    bool is_inline = false;
-    while (*(at = skip_blanks(at)) && !strchr(";{=", *at)) {
-        const char *after = skip_name(at);
-        const struct path word = path_of("%.*s", (int)(after - at), at);
-        if (str_matches(word.s, "static extern"))
+    for (bool is_inline = false; !strchr(";{=", *token.at); token = next(token)) {
+        if (spells(token, "static") || spells(token, "extern"))
             return;
-        is_inline |= str_matches(word.s, "inline __inline __inline__");
-        at = after > at ? skip_blanks(after) : *at == '(' ? skip_group(at, ')') : skip_token(at);
-        if (is_inline && *word.s && *at == '(' && !str_starts(word.s, "__attribute")) {
-            strv_add(inlines, word.s);
+        is_inline |= spells(undecorated(token), "inline");
+        if (*token.at == '(') {
+            token = group_end(token, ')');
+        } else if (is_inline && is_name_character(*token.at) && *next(token).at == '(' &&
+                   !spells(undecorated(token), "attribute")) {
+            strv_add_len(inlines, token.at, token.len);
             return;
         }
     }
 }
 
-/* C++ defines an inline function wherever it is needed. */
-static void find_inlines(const char *text, struct strv *inlines)
+static void note_attribute(const char *text, struct token name, struct hazards *found)
 {
-    if (strstr(text, "extern \"C"))
+    const struct token word = undecorated(name), argument = string_argument(name);
+    if (argument.len < 2)
         return;
-    /* Once for each statement or declaration, however many times it has the word. */
-    for (const char *at = text; (at = strstr(at, "inline")); at += strcspn(at, ";{}"))
-        add_if_bare_inline(text, at, inlines);
-    strv_sort_unique(inlines);
+    found->has_versions |= spells(word, "target_clones") || spells(word, "target_version") ||
+                           (spells(word, "target") && spells(argument, "\"default\""));
+    found->has_resolver |= spells(word, "ifunc");
+    if (spells(word, "ifunc"))
+        add_callees(text, path_of("%.*s", (int)argument.len - 2, argument.at + 1).s, &found->early);
+}
+
+static bool holds(struct token literal, const char *text)
+{
+    return memmem(literal.at, literal.len, text, strlen(text));
 }
 
 bool hazards_find(const char *text, struct hazards *found)
 {
-    found->has_versions = has_versions(text);
-    found->has_resolver = strstr(text, "gnu_indirect_function") != NULL;
-    for (const char *at = text; (at = find_attribute(text, at, "ifunc"));) {
-        found->has_resolver = true;
-        if (skip_name(at) > at)
-            add_callees(text, path_of("%.*s", (int)(skip_name(at) - at), at).s, &found->early);
+    struct token previous = {text, 0}, start = next(previous); /* of a declaration or statement */
+    bool in_asm = false, saw_inline = false, is_cxx = false;
+    for (struct token token = start; token.len; previous = token, token = next(token)) {
+        const struct token word = undecorated(token);
+        if (*token.at == ';' || *token.at == '{' || *token.at == '}') {
+            start = next(token);
+            in_asm = saw_inline = false;
+        } else if (*token.at == '(') {
+            note_attribute(text, previous, found);
+        } else if (*token.at == '"') {
+            is_cxx |= spells(previous, "extern");
+            found->has_resolver |= in_asm && holds(token, "gnu_indirect_function");
+            found->reads_files |= in_asm && (holds(token, ".incbin") || holds(token, ".include"));
+        } else if (!saw_inline && !is_cxx && spells(word, "inline")) {
+            saw_inline = true;
+            add_if_bare_inline(start, &found->inlines);
+        }
+        in_asm |= spells(word, "asm");
     }
     for (size_t i = 0; i < found->early.len; i++)
         add_callees(text, found->early.at[i], &found->early);
-    find_inlines(text, &found->inlines);
+    /* C++ defines an inline function wherever it is needed. */
+    if (is_cxx)
+        strv_free(&found->inlines);
+    strv_sort_unique(&found->inlines);
     return !found->early.failed && !found->inlines.failed;
 }
 

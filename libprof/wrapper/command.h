@@ -6,16 +6,16 @@
 #include "base/strv.h"
 
 struct command {
-    struct strv called; /* the launchers and the program, as the build would have named them */
-    struct strv front;  /* the same, as paths to run */
-    struct path
-        program; /* the last of those, or the compiler behind it if that is a disguised launcher */
-    bool launched; /* through ccache, distcc or the like */
+    struct strv called;  /* the launchers and the program, as the build would have named them */
+    struct strv front;   /* the same, as paths to run */
+    struct path program; /* the last of those, or the compiler that it is a launcher's name for */
+    bool launched;       /* through ccache, distcc or the like */
     char *const *args;
 };
 
 /* Restores the environment that the build would have had without profctl. Call this first. */
 void command_leave_session(void);
+/* The command points into `argv`. Clear it in either case: that frees only its two lists. */
 bool command_resolve(char *const *argv, struct command *command, prof_error *err);
 void command_clear(struct command *command);
 

@@ -8,13 +8,14 @@ bool toolchain_identify(char *const *argv, struct compiler *compiler, struct cal
 {
     struct command command = {0};
     *call = (struct call){0};
-    const bool ok = (argv || fail_invalid(err, "no compiler is named")) &&
-                    command_resolve(argv, &command, err) &&
-                    driver_of(command.program.s)->parse(command.args, call, err) &&
-                    compiler_identify(command.program.s, &call->abi, NULL, compiler, err) &&
-                    compiler_is_supported(compiler, err);
+    if (!argv)
+        return fail_invalid(err, "no compiler is named");
+    const bool resolved = command_resolve(argv, &command, err);
     command_clear(&command);
-    return ok;
+    if (!resolved || !driver_of(command.program.s)->parse(command.args, call, err) ||
+        !compiler_identify(command.program.s, &call->abi, NULL, compiler, err))
+        return false;
+    return compiler_is_supported(compiler, err);
 }
 
 struct path toolchain_series(const char *command)

@@ -59,40 +59,33 @@ static bool make_link(const char *target, const char *link, prof_error *err)
     return symlink(target, link) == 0 || errno == EEXIST || fail_errno(err, link);
 }
 
-static void wrapped_programs(const char *search_path, bool (*wanted)(const char *),
-                             struct strv *names)
-{
-    struct strv dirs = {0};
-    strv_split(&dirs, search_path, ":");
-    vec_each (dir, &dirs) {
-        struct strv entries = {0};
-        fs_list(*dir, &entries, NULL);
-        vec_each (entry, &entries)
-            if (wanted(*entry) && *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
-                strv_add(names, *entry);
-        strv_free(&entries);
-    }
-    names->failed |= dirs.failed;
-    strv_sort_unique(names);
-    strv_free(&dirs);
-}
-
-/* One folder for each set of names, so that no build sees its folder change. */
-static bool make_path_folder(const char *parent, const char *search_path,
-                             bool (*wanted)(const char *), struct path *dir, prof_error *err)
+/* Adds a folder of links to `dirs`. Each set of names has its own, so that none ever changes. */
+static bool add_link_folder(const char *parent, const char *search_path,
+                            bool (*wanted)(const char *), struct buf *dirs, prof_error *err)
 {
     const struct path wrapper = path_private("profctl-cc");
     if (access(wrapper.s, X_OK) != 0)
         return fail_errno(err, wrapper.s);
-    struct strv names = {0};
-    wrapped_programs(search_path, wanted, &names);
+    struct strv searched = {0}, names = {0};
+    strv_split(&searched, search_path, ":");
+    vec_each (dir, &searched) {
+        struct strv entries = {0};
+        fs_list(*dir, &entries, NULL);
+        vec_each (entry, &entries)
+            if (wanted(*entry) && *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
+                strv_add(&names, *entry);
+        strv_free(&entries);
+    }
+    strv_sort_unique(&names);
     uint64_t hash = hash_str(wrapper.s);
     vec_each (name, &names)
         hash = hash_and_str(hash, *name);
-    *dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, parent, hash);
-    bool ok = (!names.failed || fail_memory(err)) && fs_make_dirs(dir->s, 0755, err);
-    vec_each (name, &names)
-        ok = ok && make_link(wrapper.s, path_of("%s/%s", dir->s, *name).s, err);
+    const struct path dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, parent, hash);
+    buf_printf(dirs, "%s:", dir.s);
+    bool ok = names.failed || searched.failed ? fail_memory(err) : fs_make_dirs(dir.s, 0755, err);
+    for (size_t i = 0; ok && i < names.len; i++)
+        ok = make_link(wrapper.s, path_of("%s/%s", dir.s, names.at[i]).s, err);
+    strv_free(&searched);
     strv_free(&names);
     return ok;
 }
@@ -126,9 +119,12 @@ static bool add_redirected_word(const struct session *session, const char *word,
     const struct path link = path_of("%s" LINKS_FOLDER "%016" PRIx64 "/at%s", session->cache_dir.s,
                                      hash_str(wrapper.s), real.s);
     buf_add_str(out, link.s);
-    return fs_exists(link.s) || (fs_make_dirs(path_dir(link.s).s, 0755, err) &&
-                                 link_neighbours(path_dir(real.s).s, path_dir(link.s).s, err) &&
-                                 make_link(wrapper.s, link.s, err));
+    if (fs_exists(link.s))
+        return true;
+    if (!fs_make_dirs(path_dir(link.s).s, 0755, err) ||
+        !link_neighbours(path_dir(real.s).s, path_dir(link.s).s, err))
+        return false;
+    return make_link(wrapper.s, link.s, err);
 }
 
 /* Adds `prefix` and the command, with each path of a compiler or launcher redirected. */
@@ -144,32 +140,24 @@ static bool add_redirected(const struct session *session, const char *prefix, in
         at += len + blanks;
     }
     strv_addf(list, "%.*s%s", prefix_len, prefix, buf_str(&out));
-    ok = ok && (!(out.failed || list->failed) || fail_memory(err));
+    list->failed |= out.failed;
     buf_free(&out);
     return ok;
 }
 
-static bool has_spare_link(const char *name)
-{
-    return is_compiler_name(name) || is_launcher_name(name);
-}
-
 bool intercept_environment(const struct session *session, struct strv *env, prof_error *err)
 {
-    struct buf search_path = {0};
-    struct path compilers, spares = {""}, linkers = {""};
+    struct buf search_path = {0}, links = {0};
     intercept_plain_path(&search_path);
     const char *cache = session->cache_dir.s, *dirs = buf_str(&search_path);
-    bool ok = make_path_folder(cache, dirs, is_wrapped, &compilers, err);
+    bool ok = add_link_folder(cache, dirs, is_wrapped, &links, err);
     /* These take over if the cache is emptied while the build runs. */
     if (ok && !strchr(session->dir.s, ':'))
-        ok = make_path_folder(session->dir.s, dirs, has_spare_link, &spares, err);
+        ok = add_link_folder(session->dir.s, dirs, is_wrapped, &links, err);
     /* The linkers have a folder of their own, so that the compilers' is the same in every mode. */
     if (ok && session->mode == MODE_INSTRUMENT)
-        ok = make_path_folder(cache, dirs, is_linker_name, &linkers, err);
-    if (ok)
-        strv_addf(env, "PATH=%s:%s%s%s%s%s", compilers.s, spares.s, *spares.s ? ":" : "", linkers.s,
-                  *linkers.s ? ":" : "", dirs);
+        ok = add_link_folder(cache, dirs, is_linker_name, &links, err);
+    strv_addf(env, "PATH=%s%s", buf_str(&links), dirs);
     strv_addf(env, SESSION_VARIABLE "=%s", session->dir.s);
     if (!getenv("CCACHE_DISABLE"))
         strv_add_all(env, "CCACHE_DISABLE=1", CCACHE_HELD_VARIABLE "=1");
@@ -179,7 +167,9 @@ bool intercept_environment(const struct session *session, struct strv *env, prof
         if (value && strchr(value, '/'))
             ok = add_redirected(session, path_of("%s=", variables[i]).s, INT_MAX, value, env, err);
     }
-    ok = ok && (!(search_path.failed || env->failed) || fail_memory(err));
+    if (ok && (search_path.failed || links.failed || env->failed))
+        ok = fail_memory(err);
+    buf_free(&links);
     buf_free(&search_path);
     return ok;
 }

@@ -11,8 +11,7 @@
 /* Set, with CCACHE_DISABLE, so that a ccache in front of the wrapper cannot answer in its place. */
 #define CCACHE_HELD_VARIABLE "PROFCTL_CCACHE_HELD"
 
-/* Gives the NAME=VALUE changes for a build's environment: PATH, and CC or CXX if those are paths.
- */
+/* Adds the NAME=VALUE changes for a build's environment: PATH, and CC or CXX if they are paths. */
 bool intercept_environment(const struct session *session, struct strv *env, prof_error *err);
 /* Copies a build command, redirecting arguments such as CC=/usr/bin/gcc to the wrapper. */
 bool intercept_command(const struct session *session, char *const *argv, struct strv *redirected,

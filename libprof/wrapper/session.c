@@ -58,8 +58,9 @@ bool session_read(const char *dir, struct session *session, prof_error *err)
     struct strv row = {0};
     bool ok = fs_read(file_in(dir).s, SESSION_MAX_BYTES, &text, err);
     struct cursor in = cursor_over(text.data, text.len);
-    ok = ok && ((row_next(&in, &row) && row_field_u64(&row, 1) == SESSION_VERSION) ||
-                fail_invalid(err, "%s: not a session of this profctl", dir));
+    row_next(&in, &row);
+    if (ok && row_field_u64(&row, 1) != SESSION_VERSION)
+        ok = fail_invalid(err, "%s: not a session of this profctl", dir);
     session->dir = path_of("%s", dir);
     take_fields(&row, session);
     strv_free(&row);

@@ -27,13 +27,19 @@ static void check_taken(struct wrap *wrap)
     attempt(wrap, 0);
 }
 
+static bool feed(struct wrap *wrap, const struct profile_file *snapshot, prof_error *why)
+{
+    if (!snapshot || !choose_target(&wrap->compiler, snapshot, why) || !examine_sources(wrap, why))
+        return false;
+    return wrap->compiler.toolchain->optimize(&wrap->job, snapshot, why);
+}
+
 void wrap_optimize(struct wrap *wrap)
 {
     const struct toolchain *toolchain = wrap->compiler.toolchain;
     prof_error why;
     struct profile_file *snapshot = profile_file_open(session_snapshot(wrap->session).s, &why);
-    const bool fed = snapshot && choose_target(&wrap->compiler, snapshot, &why) &&
-                     examine_sources(wrap, &why) && toolchain->optimize(&wrap->job, snapshot, &why);
+    const bool fed = feed(wrap, snapshot, &why);
     if (fed && wrap->job.flags.len) {
         set_outcome(wrap, OUTCOME_OPTIMIZED, NULL);
         attempt_with_fallback(wrap, ATTEMPT_DIRECT);

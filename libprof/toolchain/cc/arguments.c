@@ -35,13 +35,11 @@ static const struct {
     {"-c -MD -MMD -MP -MG -M[FTQJ]?* -Wp,-M* -Wl,* -[Llxo]?* --output=* -shared -static* "
      "-rdynamic -pie -no-pie -s -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* "
      "--ld-path=* -save-temps* --save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* "
-     "-fstack-usage "
-     "-fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* -fdeps-* "
-     "-fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
+     "-fstack-usage -fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* "
+     "-fdeps-* -fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
      DROPPED},
     {"-Wa,* -f*-prefix-map=*", DROPPED | OBJECT},
-    {"-[IDUWgw]* -i* -pedantic* -frandom-seed=* -f*diagnostics* "
-     "-fmessage-length=* "
+    {"-[IDUWgw]* -i* -pedantic* -frandom-seed=* -f*diagnostics* -fmessage-length=* "
      "-fmax-errors=* -ferror-limit=* -f*record-*-switches -fdebug-compilation-dir=* "
      "-fprofile-update=* -Qunused-arguments",
      NEUTRAL},
@@ -78,14 +76,14 @@ static bool is_probe_file(const char *path)
                                         "test-flag* have_* try.* tmp-conf-* qemu-conf* ffconf*");
 }
 
-struct parser {
+struct cc_parser {
     struct call *call;
     const char *language;
     bool stops_early, no_libraries, no_start_files, has_libc, has_start_files;
     bool failed;
 };
 
-static void take_file(struct parser *parser, const char *name)
+static void take_file(struct cc_parser *parser, const char *name)
 {
     struct call *call = parser->call;
     const bool by_suffix = str_eq(parser->language, "none");
@@ -120,13 +118,13 @@ static const char *value_of(const char *option, const char *next, const char *na
     return joined && !*joined ? next : joined;
 }
 
-static void note_library(struct parser *parser, const char *name)
+static void note_library(struct cc_parser *parser, const char *name)
 {
     parser->has_libc |= str_eq(name, "c");
     parser->call->own_profile |= str_eq(name, "gcov");
 }
 
-static void note_meaning(struct parser *parser, const char *option, const char *next)
+static void note_meaning(struct cc_parser *parser, const char *option, const char *next)
 {
     struct call *call = parser->call;
     const char *value;
@@ -158,7 +156,7 @@ static void note_meaning(struct parser *parser, const char *option, const char *
 }
 
 /* Gives the number of arguments used. */
-static size_t take_option(struct parser *parser, char *const *arg)
+static size_t take_option(struct cc_parser *parser, char *const *arg)
 {
     struct call *call = parser->call;
     const unsigned traits = traits_of(*arg);
@@ -185,7 +183,7 @@ bool cc_parse(char *const *args, struct call *call, prof_error *err)
     *call = (struct call){.builds = true};
     if (!response_expand(args, &call->args, err))
         return false;
-    struct parser parser = {.call = call, .language = "none"};
+    struct cc_parser parser = {.call = call, .language = "none"};
     for (size_t i = 0; i < call->args.len;) {
         char *const *arg = &call->args.at[i];
         if ((*arg)[0] == '-' && (*arg)[1]) {

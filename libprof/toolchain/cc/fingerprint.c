@@ -70,9 +70,7 @@ static uint64_t hash_without(const struct buf *text, const char *root)
 static uint64_t hash_input(const struct job *job, const struct buf *text, const struct buf *report)
 {
     struct stat compiler;
-    /* The assembler would read files that the preprocessor knows nothing of. */
-    if (strstr(text->data, ".incbin") || strstr(text->data, ".include ") ||
-        stat(job->compiler->path.s, &compiler) != 0)
+    if (stat(job->compiler->path.s, &compiler) != 0)
         return 0;
     uint64_t hash = hash_and_u64(hash_bytes(text->data, text->len), (uint64_t)compiler.st_mtime);
     struct strv lines = {0};
@@ -115,11 +113,14 @@ bool cc_fingerprint(const struct job *job, struct job_source *source, prof_error
         drop_positions(&text, &source->files);
         strv_sort_unique(&source->files);
         text.failed = !hazards_find(text.data, &source->hazards);
+        if (source->hazards.reads_files)
+            source->input = 0;
         source->text = hash_without(&text, job->root);
         source->context =
             hash_and_u64(hash_and_u64(source->text, job->call->codegen), job->compiler->version);
     }
-    ok = ok && (!(text.failed || source->files.failed) || fail_memory(err));
+    if (ok && (text.failed || source->files.failed))
+        ok = fail_memory(err);
     buf_free(&text);
     return ok;
 }

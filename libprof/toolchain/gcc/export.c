@@ -117,6 +117,17 @@ static bool add_compile(struct exporter *exporter, const struct source *listed,
     return true;
 }
 
+static bool add_unit(struct exporter *exporter, const struct profile *unit, const char *dir)
+{
+    vec_each (target, &unit->targets)
+        vec_each (source, &target->sources)
+            vec_each (variant, &source->variants)
+                if (!add_compile(exporter, source, variant, dir ? dir : "") ||
+                    !map_put(&exporter->sources, source->key))
+                    return false;
+    return true;
+}
+
 /* A build's records know every ident and position. Its last compile of an object comes first. */
 static bool add_recorded(struct exporter *exporter)
 {
@@ -124,16 +135,10 @@ static bool add_recorded(struct exporter *exporter)
     bool ok = true;
     for (size_t i = context->log->calls.len; ok && i--;) {
         const struct logged_call *call = &context->log->calls.at[i];
-        const char *dir = path_below(call->dir, exporter->root.s);
         struct profile unit = {0};
         if (call->unit && str_eq(call->target, exporter->target->name) &&
-            profile_read(unit_path(context->records_dir, call->unit).s, &unit, NULL)) {
-            vec_each (target, &unit.targets)
-                vec_each (source, &target->sources)
-                    vec_each (variant, &source->variants)
-                        ok = ok && add_compile(exporter, source, variant, dir ? dir : "") &&
-                             map_put(&exporter->sources, source->key);
-        }
+            profile_read(unit_path(context->records_dir, call->unit).s, &unit, NULL))
+            ok = add_unit(exporter, &unit, path_below(call->dir, exporter->root.s));
         profile_clear(&unit);
     }
     return ok;
@@ -160,6 +165,9 @@ static bool add_unrecorded(struct exporter *exporter)
 static bool write_compile(const struct exporter *exporter, struct compile *compile,
                           uint32_t version, const char *folder, prof_error *err)
 {
+    const struct path path = path_of("%s%s", folder, compile->name);
+    if (!fs_make_dirs(path_dir(path.s).s, 0755, err))
+        return false;
     struct buf out = {0};
     gcda_fit(&compile->functions);
     gcda_begin(&out, version, (uint32_t)hash_str(compile->name), &compile->functions);
@@ -173,36 +181,30 @@ static bool write_compile(const struct exporter *exporter, struct compile *compi
         }
     }
     gcda_end(&out);
-    const struct path path = path_of("%s%s", folder, compile->name);
-    const bool ok = fs_make_dirs(path_dir(path.s).s, 0755, err) && fs_write(path.s, &out, 0, err);
+    const bool ok = fs_write(path.s, &out, 0, err);
     buf_free(&out);
     return ok;
-}
-
-/* GCC ignores a file of any other minor version than its own. */
-static bool ask_version(const struct exchange_context *context, const struct target *target,
-                        uint32_t *version, prof_error *err)
-{
-    const struct job job = {.compiler = context->compiler,
-                            .session_dir = context->scratch_dir,
-                            .scratch_dir = context->scratch_dir};
-    if (!context->compiler)
-        return fail(err,
-                    ".gcda files are written for one compiler; name that of %s with --compiler",
-                    target->name);
-    return gcc_version_word(&job, version, err);
 }
 
 bool gcc_export(const struct exchange_context *context, struct target *target, const char *path,
                 prof_error *err)
 {
+    if (!context->compiler)
+        return fail(err,
+                    ".gcda files are written for one compiler; name that of %s with --compiler",
+                    target->name);
+    /* GCC ignores a file of any other minor version than its own. */
+    uint32_t version;
+    if (!gcc_version_word(context->compiler, context->scratch_dir, &version, err))
+        return false;
     struct exporter exporter = {context, target,
                                 .root = path_real(context->root ? context->root : ".")};
-    uint32_t version;
-    bool ok = ask_version(context, target, &version, err) &&
-              ((add_recorded(&exporter) && add_unrecorded(&exporter)) || fail_memory(err));
+    bool ok = true;
+    if (!add_recorded(&exporter) || !add_unrecorded(&exporter))
+        ok = fail_memory(err);
     vec_each (compile, &exporter.compiles) {
-        ok = ok && write_compile(&exporter, compile, version, path, err);
+        if (ok)
+            ok = write_compile(&exporter, compile, version, path, err);
         source_clear(&compile->functions);
         free(compile->name);
     }

@@ -1,6 +1,7 @@
 #include "toolchain/gcc/gcc.h"
 
 #include "toolchain/gcc/gcda_read.h"
+#include "toolchain/gcc/placement.h"
 
 static const struct exchange exchange = {
     .format = "gcda",
@@ -21,7 +22,7 @@ const struct toolchain gcc_toolchain = {
     .instrument = gcc_instrument,
     .describe = gcc_describe,
     .optimize = gcc_optimize,
-    .check_taken = gcc_check_taken,
-    .finish = gcc_finish,
+    .check_taken = placement_check_read,
+    .finish = placement_undo,
     .exchange = &exchange,
 };

@@ -18,8 +18,6 @@ bool gcc_resolve(const struct run_context *context, const struct target *raw, st
 
 /* optimize.c */
 bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
-bool gcc_check_taken(const struct job *job, prof_error *err);
-void gcc_finish(struct job *job);
 
 /* import.c */
 bool gcc_import(const struct exchange_context *context, const struct strv *paths,

@@ -7,16 +7,16 @@
 
 enum { COUNTER_BYTES = 8, SITE_BYTES = 2 * COUNTER_BYTES };
 
-struct record {
+struct gcda_record {
     uint32_t ident, position;
     struct shape_key key;
     struct cursor counters[COUNTER_KINDS]; /* empty where all are zero */
 };
 
-struct reader {
+struct gcda_reader {
     uint32_t version;
-    VEC(struct record) records;
-    struct record *current; /* NULL after a function whose code is in another object */
+    VEC(struct gcda_record) records;
+    struct gcda_record *current; /* NULL after a function whose code is in another object */
     prof_error *err;
 };
 
@@ -37,14 +37,14 @@ static bool fail_damaged(prof_error *err)
     return fail_invalid(err, "the .gcda file is truncated or damaged");
 }
 
-static bool begin_function(struct reader *reader, struct cursor *in)
+static bool begin_function(struct gcda_reader *reader, struct cursor *in)
 {
     reader->current = NULL;
     if (!cursor_left(in))
         return true;
     if (reader->records.len == GCDA_MAX_FUNCTIONS)
         return fail_invalid(reader->err, "more than %d functions", GCDA_MAX_FUNCTIONS);
-    struct record *record = reader->current = vec_push(&reader->records);
+    struct gcda_record *record = reader->current = vec_push(&reader->records);
     if (!record)
         return fail_memory(reader->err);
     record->ident = cursor_u32(in);
@@ -66,12 +66,12 @@ static uint64_t count_sites(struct cursor *in)
 }
 
 /* Counters that are all zero are left out, and their length is given as negative. */
-static bool list_counters(struct reader *reader, enum counter_kind kind, struct cursor *in)
+static bool list_counters(struct gcda_reader *reader, enum counter_kind kind, struct cursor *in)
 {
     const uint32_t length = cursor_u32(in);
     const bool zeros = length > INT32_MAX;
     const uint64_t bytes = (uint64_t)(zeros ? -length : length) * gcov_length_unit(reader->version);
-    struct record *record = reader->current;
+    struct gcda_record *record = reader->current;
     if (!record || record->key.sizes[kind] || bytes % COUNTER_BYTES ||
         (!zeros && bytes > cursor_left(in)))
         return fail_damaged(reader->err);
@@ -88,32 +88,33 @@ static bool list_counters(struct reader *reader, enum counter_kind kind, struct 
 
 static enum counter_kind kind_of(uint32_t tag)
 {
-    enum counter_kind kind = 0;
-    while (kind <= COUNTER_PATH && tag != GCOV_TAG_COUNTERS(kind))
-        kind++;
-    return kind <= COUNTER_PATH ? kind : COUNTER_KINDS;
+    for (enum counter_kind kind = 0; kind <= COUNTER_PATH; kind++)
+        if (tag == GCOV_TAG_COUNTERS(kind))
+            return kind;
+    return COUNTER_KINDS;
 }
 
 /* A whole file has a summary, and ends in a zero word. */
-static bool list_records(struct reader *reader, struct cursor *in, struct source *raw)
+static bool list_records(struct gcda_reader *reader, struct cursor *in, struct source *raw)
 {
-    bool ok = true, summed = false;
-    for (uint32_t tag; ok && (tag = cursor_u32(in));) {
+    bool summed = false;
+    for (uint32_t tag; (tag = cursor_u32(in));) {
         if (kind_of(tag) != COUNTER_KINDS) {
-            ok = list_counters(reader, kind_of(tag), in);
+            if (!list_counters(reader, kind_of(tag), in))
+                return false;
             continue;
         }
         struct cursor record = cursor_split(in, cursor_u32(in) * gcov_length_unit(reader->version));
-        if (tag == GCOV_TAG_FUNCTION) {
-            ok = begin_function(reader, &record);
-        } else if (tag == GCOV_TAG_SUMMARY) {
+        if (tag == GCOV_TAG_FUNCTION && !begin_function(reader, &record))
+            return false;
+        if (tag == GCOV_TAG_SUMMARY) {
             raw->runs = cursor_u32(&record);
             raw->sum_max = cursor_u32(&record);
             summed = true;
         }
-        ok = ok && (!record.failed || fail_damaged(reader->err));
+        in->failed |= record.failed;
     }
-    return ok && ((summed && !in->failed && !cursor_left(in)) || fail_damaged(reader->err));
+    return (summed && !in->failed && !cursor_left(in)) || fail_damaged(reader->err);
 }
 
 /* GCC negates the total of a list from which it has dropped values. */
@@ -128,25 +129,25 @@ static bool add_site(struct shape *shape, enum counter_kind kind, size_t slot, s
     return ok;
 }
 
-static bool add_function(struct source *raw, struct record *record)
+static bool add_function(struct source *raw, struct gcda_record *record)
 {
     struct function *function = function_put(raw, record->ident, "");
     struct shape *shape = function ? shape_put(function, &record->key) : NULL;
     bool ok = shape != NULL;
+    if (ok)
+        function->position = record->position;
     for (enum counter_kind kind = 0; ok && kind < COUNTER_KINDS; kind++) {
         struct cursor *in = &record->counters[kind];
         for (size_t slot = shape_offset(&record->key, kind); ok && cursor_left(in); slot++)
             ok = counter_is_site(kind) ? add_site(shape, kind, slot, in)
                                        : shape_add_counter(shape, kind, slot, cursor_u64(in));
     }
-    if (ok)
-        function->position = record->position;
     return ok;
 }
 
 static int by_ident(const void *left, const void *right)
 {
-    const struct record *a = left, *b = right;
+    const struct gcda_record *a = left, *b = right;
     return a->ident != b->ident ? ORDER(a->ident, b->ident) : shape_key_order(&a->key, &b->key);
 }
 
@@ -167,12 +168,13 @@ static bool check_header(const void *data, size_t len, uint32_t version, prof_er
 bool gcda_decode(const void *data, size_t len, unsigned *major, struct source *raw, prof_error *err)
 {
     struct cursor in = cursor_over(data, len);
-    struct reader reader = {gcov_read_header(&in, GCOV_DATA_MAGIC), .err = err};
+    struct gcda_reader reader = {gcov_read_header(&in, GCOV_DATA_MAGIC), .err = err};
     bool ok = check_header(data, len, reader.version, err) && list_records(&reader, &in, raw);
     *major = gcov_major(reader.version);
     vec_sort(&reader.records, by_ident);
     vec_each (record, &reader.records)
-        ok = ok && (add_function(raw, record) || fail_memory(err));
+        if (ok && !add_function(raw, record))
+            ok = fail_memory(err);
     vec_free(&reader.records);
     return ok;
 }

@@ -1,5 +1,4 @@
-/* The numbers by which GCC looks up a function's counts. Those of static functions depend on paths.
- */
+/* The numbers by which GCC looks up a function's counts. A static function's depends on paths. */
 #ifndef TOOLCHAIN_GCC_IDENT_H
 #define TOOLCHAIN_GCC_IDENT_H
 
@@ -8,8 +7,7 @@
 uint32_t gcc_public_ident(const char *name);
 /* `file` defines the function, and is spelled as the compiler saw it. */
 uint32_t gcc_static_ident(const char *file, const char *name, const char *aux_name);
-/* The stem of a source's auxiliary files; plain -fprofile-use reads this name with ".gcda" added.
- */
+/* The stem of a source's auxiliary files; -fprofile-use reads it with ".gcda" added. */
 struct path gcc_aux_name(const struct call *call, const struct call_source *source);
 
 #endif

@@ -8,7 +8,7 @@
 #include "toolchain/gcc/gcc.h"
 #include "toolchain/gcc/stock_unit.h"
 
-struct importer {
+struct gcda_import {
     const struct exchange_context *context;
     VEC(struct stock_unit) units;
     struct path root;
@@ -27,7 +27,7 @@ static void widen_to(struct path *folder, const char *path)
 }
 
 /* The folder that holds the compiles and their sources, or the imported one if that is above it. */
-static struct path choose_root(const struct importer *importer)
+static struct path choose_root(const struct gcda_import *importer)
 {
     const struct exchange_context *context = importer->context;
     if (context->root)
@@ -65,7 +65,7 @@ static const struct shape *known_shape(const struct source *known, const struct 
     return NULL;
 }
 
-static bool add_function(const struct importer *importer, const struct source *known,
+static bool add_function(const struct gcda_import *importer, const struct source *known,
                          const struct function *named, const struct function *raw,
                          struct source *source, uint64_t context)
 {
@@ -87,7 +87,7 @@ static bool add_function(const struct importer *importer, const struct source *k
     return !counts.counters || shape_transfer_edges(shape, &counts);
 }
 
-static bool add_unit(const struct importer *importer, const struct stock_unit *unit,
+static bool add_unit(const struct gcda_import *importer, const struct stock_unit *unit,
                      struct profile *into)
 {
     const char *root = importer->root.s;
@@ -95,8 +95,7 @@ static bool add_unit(const struct importer *importer, const struct stock_unit *u
     const struct target *known = target_find(importer->context->known, name.s);
     const struct path spelling = spelling_portable(root, unit->file);
     const struct path output = spelling_portable(root, unit->output);
-    /* No compile has this context, so a rebuild takes nothing for granted about the source's text.
-     */
+    /* No compile has this context, so a rebuild assumes nothing about the source's text. */
     const uint64_t context = hash_and_str(hash_str(spelling.s), output.s);
     struct target *target = target_put(into, name.s);
     struct source *source = target ? source_put(target, unit->names.key, unit->names.path) : NULL;
@@ -123,7 +122,7 @@ static int source_order(const void *a, const void *b)
 }
 
 /* Every call target needs its key before any counts are added. */
-static bool add_units(struct importer *importer, struct profile *into)
+static bool add_units(struct gcda_import *importer, struct profile *into)
 {
     importer->root = choose_root(importer);
     vec_each (unit, &importer->units) {
@@ -145,7 +144,7 @@ static bool add_units(struct importer *importer, struct profile *into)
     return true;
 }
 
-static bool read_unit(struct importer *importer, const char *path, struct strv *rejects)
+static bool read_unit(struct gcda_import *importer, const char *path, struct strv *rejects)
 {
     struct stock_unit unit = {0};
     prof_error cause;
@@ -165,11 +164,12 @@ bool gcc_import(const struct exchange_context *context, const struct strv *paths
     if (!context->compiler)
         return fail(err, ".gcda files do not tell what machine they are for; name the GCC that "
                          "made them with --compiler");
-    struct importer importer = {.context = context};
+    struct gcda_import importer = {.context = context};
     bool ok = true;
-    vec_each (path, paths)
-        ok = ok && read_unit(&importer, *path, rejects);
-    ok = ok && (!importer.units.len || add_units(&importer, into));
+    for (size_t i = 0; ok && i < paths->len; i++)
+        ok = read_unit(&importer, paths->at[i], rejects);
+    if (ok && importer.units.len)
+        ok = add_units(&importer, into);
     vec_each (unit, &importer.units)
         stock_unit_clear(unit);
     vec_free(&importer.units);

@@ -185,24 +185,30 @@ static const char *vouch(void *context, uint64_t ident, const struct shape_key *
     return offset ? signatures->names.data + *offset : NULL;
 }
 
+static bool read_signatures(const struct buf *rows, struct signatures *signatures)
+{
+    struct cursor in = cursor_over(rows->data, rows->len);
+    struct strv row = {0};
+    while (row_next(&in, &row)) {
+        if (!row_is(&row, "function"))
+            continue;
+        in.failed |= !map_set(&signatures->name_at, row_field_hex(&row, 1), signatures->names.len);
+        buf_add_cstr(&signatures->names, row_field(&row, 2));
+    }
+    strv_free(&row);
+    return !in.failed && !signatures->names.failed;
+}
+
 bool gcc_resolve(const struct run_context *context, const struct target *raw, struct profile *into,
                  prof_error *err)
 {
     struct signatures signatures = {0};
     struct buf rows = {0};
-    struct strv row = {0};
     bool ok = binary_record_read(context->records_dir, context->binary, &rows, err);
-    struct cursor in = cursor_over(rows.data, rows.len);
-    while (ok && row_next(&in, &row)) {
-        if (!row_is(&row, "function"))
-            continue;
-        ok = map_set(&signatures.name_at, row_field_hex(&row, 1), signatures.names.len) ||
-             fail_memory(err);
-        buf_add_cstr(&signatures.names, row_field(&row, 2));
-    }
-    ok = ok && (!(in.failed || signatures.names.failed) || fail_memory(err)) &&
-         resolve_units(context, raw, &(struct voucher){vouch, &signatures}, into, err);
-    strv_free(&row);
+    if (ok && !read_signatures(&rows, &signatures))
+        ok = fail_memory(err);
+    if (ok)
+        ok = resolve_units(context, raw, &(struct voucher){vouch, &signatures}, into, err);
     buf_free(&rows);
     buf_free(&signatures.names);
     map_free(&signatures.name_at);

@@ -12,7 +12,7 @@
 
 enum { ARC_ON_TREE = 1, ARC_FAKE = 2 };
 
-struct reader {
+struct gcno_reader {
     uint32_t version;
     const char *main_file, *aux_name;
     struct source *into;
@@ -22,13 +22,13 @@ struct reader {
     struct graph graph;
 };
 
-static const char *read_string(const struct reader *reader, struct cursor *in)
+static const char *read_string(const struct gcno_reader *reader, struct cursor *in)
 {
     struct cursor text = cursor_split(in, cursor_u32(in) * gcov_length_unit(reader->version));
     return cursor_left(&text) ? cursor_cstr(&text) : "";
 }
 
-static bool describe(const struct reader *reader, struct function *function)
+static bool describe(const struct gcno_reader *reader, struct function *function)
 {
     function->ident = reader->ident;
     function->position = reader->position;
@@ -42,7 +42,7 @@ static bool describe(const struct reader *reader, struct function *function)
     return function_describe(function, NULL, shared ? FUNCTION_SHARED : 0);
 }
 
-static bool end_function(struct reader *reader)
+static bool end_function(struct gcno_reader *reader)
 {
     if (!reader->name || !*reader->name)
         return true;
@@ -59,7 +59,7 @@ static bool end_function(struct reader *reader)
     return ok;
 }
 
-static void begin_function(struct reader *reader, struct cursor *in)
+static void begin_function(struct gcno_reader *reader, struct cursor *in)
 {
     reader->ident = cursor_u32(in);
     reader->position = cursor_u32(in);
@@ -70,7 +70,7 @@ static void begin_function(struct reader *reader, struct cursor *in)
     reader->graph.edges.len = 0;
 }
 
-static bool read_arcs(struct reader *reader, struct cursor *in)
+static bool read_arcs(struct gcno_reader *reader, struct cursor *in)
 {
     const uint32_t from = cursor_u32(in);
     while (cursor_left(in)) {
@@ -85,7 +85,7 @@ static bool read_arcs(struct reader *reader, struct cursor *in)
 }
 
 /* Gives the folder of the compile, or NULL. */
-static const char *read_header(struct reader *reader, struct cursor *in, prof_error *err)
+static const char *read_header(struct gcno_reader *reader, struct cursor *in, prof_error *err)
 {
     reader->version = gcov_read_header(in, GCOV_NOTES_MAGIC);
     if (!reader->version) {
@@ -115,7 +115,7 @@ bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char
                       const char **main_file, prof_error *err)
 {
     struct cursor in = cursor_over(data, len), record;
-    struct reader reader = {0};
+    struct gcno_reader reader = {0};
     *main_file = "";
     if (!(*dir = read_header(&reader, &in, err)))
         return false;
@@ -131,7 +131,7 @@ bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char
     return !in.failed || fail_damaged(err);
 }
 
-static bool put_functions(struct reader reader, struct cursor in)
+static bool put_functions(struct gcno_reader reader, struct cursor in)
 {
     struct strv names = {0};
     struct cursor record;
@@ -151,7 +151,7 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
                       struct source *into, prof_error *err)
 {
     struct cursor in = cursor_over(data, len), record;
-    struct reader reader = {.main_file = main_file, .aux_name = aux_name, .into = into};
+    struct gcno_reader reader = {.main_file = main_file, .aux_name = aux_name, .into = into};
     if (!read_header(&reader, &in, err))
         return false;
     bool ok = put_functions(reader, in);
@@ -166,9 +166,10 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
         }
         in.failed |= record.failed;
     }
-    ok = in.failed ? fail_damaged(err) : (ok && end_function(&reader)) || fail_memory(err);
+    if (ok && !in.failed)
+        ok = end_function(&reader);
     graph_clear(&reader.graph);
-    return ok;
+    return in.failed ? fail_damaged(err) : ok || fail_memory(err);
 }
 
 /*
@@ -182,44 +183,38 @@ bool gcc_notes_probe(const struct job *job, const struct job_source *source, str
     strv_add_all(&flags, "-fprofile-use", "-ftest-coverage", "-flto", "-fno-fat-lto-objects",
                  "-flto-compression-level=0", "-g0", "-S", "-o", "/dev/null", "-dumpbase");
     strv_addf(&flags, "%s/probe", job->scratch_dir);
-    struct mapping notes = {0};
-    const bool ok = cc_compile(job, source, &flags, NULL, err) &&
-                    fs_map(path_of("%s/probe.gcno", job->scratch_dir).s, &notes, err) &&
-                    gcc_notes_decode(notes.data, notes.len, source->given->spelling,
+    const bool compiled = cc_compile(job, source, &flags, NULL, err);
+    strv_free(&flags);
+    struct mapping notes;
+    if (!compiled || !fs_map(path_of("%s/probe.gcno", job->scratch_dir).s, &notes, err))
+        return false;
+    const bool ok = gcc_notes_decode(notes.data, notes.len, source->given->spelling,
                                      gcc_aux_name(job->call, source->given).s, into, err);
     fs_unmap(&notes);
-    strv_free(&flags);
     return ok;
 }
 
-static bool make_empty_notes(const struct job *job, const char *path, prof_error *err)
+static bool make_empty_notes(struct path compiler, const char *path, prof_error *err)
 {
-    const struct path stem = path_of("%s/empty", job->scratch_dir);
-    const char *const argv[] = {job->compiler->path.s,
-                                "-ftest-coverage",
-                                "-S",
-                                "-o",
-                                "/dev/null",
-                                "-dumpbase",
-                                stem.s,
-                                "-x",
-                                "c",
-                                "/dev/null",
-                                NULL};
-    return proc_output((char *const *)argv, NULL, err) &&
-           (rename(path_of("%s.gcno", stem.s).s, path) == 0 || fail_errno(err, path));
+    struct path stem = path_of("%s-%016" PRIx64, path, hash_random());
+    char *argv[] = {compiler.s, "-ftest-coverage", "-S", "-o/dev/null", "-dumpbase", stem.s,
+                    "-xc",      "/dev/null",       NULL};
+    if (!proc_output(argv, NULL, err))
+        return false;
+    return rename(path_of("%s.gcno", stem.s).s, path) == 0 || fail_errno(err, path);
 }
 
-bool gcc_version_word(const struct job *job, uint32_t *version, prof_error *err)
+bool gcc_version_word(const struct compiler *compiler, const char *memo_dir, uint32_t *version,
+                      prof_error *err)
 {
-    const struct path path =
-        path_of("%s/%016" PRIx64 ".gcno", job->session_dir, job->compiler->version);
+    const struct path path = path_of("%s/%016" PRIx64 ".gcno", memo_dir, compiler->version);
     struct mapping notes;
-    if (!(fs_exists(path.s) || make_empty_notes(job, path.s, err)) || !fs_map(path.s, &notes, err))
+    if (!fs_exists(path.s) && !make_empty_notes(compiler->path, path.s, err))
+        return false;
+    if (!fs_map(path.s, &notes, err))
         return false;
     struct cursor in = cursor_over(notes.data, notes.len);
     *version = gcov_read_header(&in, GCOV_NOTES_MAGIC);
     fs_unmap(&notes);
-    return *version ||
-           fail_invalid(err, "%s writes notes of an unknown form", job->compiler->path.s);
+    return *version || fail_invalid(err, "%s writes notes of an unknown form", compiler->path.s);
 }

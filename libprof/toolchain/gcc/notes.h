@@ -23,7 +23,8 @@ bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char
 bool gcc_notes_probe(const struct job *job, const struct job_source *source, struct source *into,
                      prof_error *err);
 
-/* The word that the compiler expects in a .gcda file. Asked of it once a build. */
-bool gcc_version_word(const struct job *job, uint32_t *version, prof_error *err);
+/* The word that the compiler expects in a .gcda file. Asked once for each `memo_dir`. */
+bool gcc_version_word(const struct compiler *compiler, const char *memo_dir, uint32_t *version,
+                      prof_error *err);
 
 #endif

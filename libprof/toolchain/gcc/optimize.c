@@ -15,8 +15,7 @@ struct feed {
     uint32_t version;
 };
 
-/* The notes omit extern inline functions. GCC checks their edge counts itself, so those are safe.
- */
+/* .gcno files omit extern inline functions. Edge counts are safe for those: GCC checks them. */
 static bool want_unlisted(const struct source *known, struct source *wanted)
 {
     vec_each (theirs, &known->functions) {
@@ -38,8 +37,7 @@ static bool want_unlisted(const struct source *known, struct source *wanted)
     return true;
 }
 
-/* Changed text may have other value sites, which crash GCC, so the probe's shapes have edges only.
- */
+/* Stale value counters crash GCC, so the shapes of a changed source have edge counters only. */
 static bool list_functions(struct matcher *matcher, const struct job_source *source,
                            struct source *wanted, prof_error *err)
 {
@@ -47,9 +45,12 @@ static bool list_functions(struct matcher *matcher, const struct job_source *sou
     const struct source *known;
     if (!matcher_list(matcher, source, wanted, &listed, err))
         return false;
-    return listed || (gcc_notes_probe(matcher->job, source, wanted, err) &&
-                      matcher_find_source(matcher, source, &known, err) &&
-                      (!known || want_unlisted(known, wanted) || fail_memory(err)));
+    if (listed)
+        return true;
+    if (!gcc_notes_probe(matcher->job, source, wanted, err) ||
+        !matcher_find_source(matcher, source, &known, err))
+        return false;
+    return !known || want_unlisted(known, wanted) || fail_memory(err);
 }
 
 static void add_functions(struct feed *feed, const struct job_source *source, const char *aux_name,
@@ -70,20 +71,21 @@ static void add_functions(struct feed *feed, const struct job_source *source, co
 }
 
 static bool feed_source(struct matcher *matcher, const struct job_source *source,
-                        const char *aux_name, struct feed *feed, prof_error *err)
+                        const char *aux_name, struct source *wanted, struct feed *feed,
+                        prof_error *err)
 {
-    struct source wanted = {0};
-    bool ok = list_functions(matcher, source, &wanted, err) &&
-              matcher_fill(matcher, source, &wanted, err);
-    if (ok && source_total(&wanted)) {
-        gcda_fit(&wanted);
-        ok = gcc_rekey_calls(matcher, source, aux_name, &wanted, err) &&
-             gcc_version_word(matcher->job, &feed->version, err);
-        if (ok)
-            add_functions(feed, source, aux_name, &wanted);
-    }
-    source_clear(&wanted);
-    return ok;
+    const struct job *job = matcher->job;
+    if (!list_functions(matcher, source, wanted, err) ||
+        !matcher_fill(matcher, source, wanted, err))
+        return false;
+    if (!source_total(wanted))
+        return true;
+    gcda_fit(wanted);
+    if (!gcc_rekey_calls(matcher, source, aux_name, wanted, err) ||
+        !gcc_version_word(job->compiler, job->session_dir, &feed->version, err))
+        return false;
+    add_functions(feed, source, aux_name, wanted);
+    return true;
 }
 
 /* Places the file for `first` and every later source of its name, unless an earlier one has. */
@@ -94,16 +96,17 @@ static bool place_file(struct matcher *matcher, const struct job_source *first, 
     struct feed feed = {0};
     bool ok = true;
     vec_each (source, &job->sources) {
-        if (!str_eq(gcc_aux_name(job->call, source->given).s, aux_name.s))
+        if (!ok || !str_eq(gcc_aux_name(job->call, source->given).s, aux_name.s))
             continue;
         if (source < first)
             return true;
-        ok = ok && feed_source(matcher, source, aux_name.s, &feed, err);
+        struct source wanted = {0};
+        ok = feed_source(matcher, source, aux_name.s, &wanted, &feed, err);
+        source_clear(&wanted);
     }
     if (ok && (feed.content.len || feed.content.failed)) {
         gcda_end(&feed.content);
-        ok = (job->state || (job->state = placement_new(job->session_dir, err))) &&
-             placement_put(job->state, path_of("%s.gcda", aux_name.s).s, &feed.content, err);
+        ok = placement_put(job, path_of("%s.gcda", aux_name.s).s, &feed.content, err);
     }
     buf_free(&feed.content);
     map_free(&feed.written);
@@ -126,8 +129,8 @@ bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_err
     struct matcher matcher;
     bool ok = matcher_open(&matcher, job, snapshot, err);
     matcher.sums_copies = job->call->lto;
-    vec_each (source, &job->sources)
-        ok = ok && place_file(&matcher, source, err);
+    for (size_t i = 0; ok && i < job->sources.len; i++)
+        ok = place_file(&matcher, &job->sources.at[i], err);
     matcher_close(&matcher);
     steady_split_dwarf(job->call);
     /* Positions are not part of our keys, so GCC must not mind that they differ. */
@@ -136,15 +139,4 @@ bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_err
                      "-fprofile-partial-training", "-Wno-coverage-mismatch",
                      "-Wno-missing-profile");
     return ok;
-}
-
-bool gcc_check_taken(const struct job *job, prof_error *err)
-{
-    return !job->state || placement_check_read(job->state, err);
-}
-
-void gcc_finish(struct job *job)
-{
-    placement_undo(job->state);
-    job->state = NULL;
 }

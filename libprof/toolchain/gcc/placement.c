@@ -6,25 +6,12 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
-#include "base/vec.h"
 #include "toolchain/gcc/gcda_write.h"
 
-struct placement {
+struct lent_files {
     int locks; /* one byte of this file is locked for each name */
     struct strv paths;
 };
-
-struct placement *placement_new(const char *session_dir, prof_error *err)
-{
-    const struct path locks = path_of("%s/gcda.lock", session_dir);
-    struct placement *placement = calloc(1, sizeof *placement);
-    if (placement && (placement->locks = open(locks.s, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) >= 0)
-        return placement;
-    fail_errno(err, locks.s);
-    free(placement);
-    return NULL;
-}
 
 static struct path aside(const char *path)
 {
@@ -43,15 +30,22 @@ static bool is_ours(const char *path)
     return ours;
 }
 
-bool placement_put(struct placement *placement, const char *path, const struct buf *content,
-                   prof_error *err)
+bool placement_put(struct job *job, const char *path, const struct buf *content, prof_error *err)
 {
+    struct lent_files *lent = job->state;
+    if (!lent) {
+        lent = job->state = calloc(1, sizeof *lent);
+        if (!lent)
+            return fail_memory(err);
+        lent->locks =
+            open(path_of("%s/gcda.lock", job->session_dir).s, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    }
     const struct flock byte = {
         .l_type = F_WRLCK, .l_start = (off_t)(hash_str(path_absolute(path).s) >> 2), .l_len = 1};
-    if (fcntl(placement->locks, F_SETLKW, &byte) != 0)
+    if (fcntl(lent->locks, F_SETLKW, &byte) != 0)
         return fail_errno(err, path);
-    strv_add(&placement->paths, path);
-    if (placement->paths.failed)
+    strv_add(&lent->paths, path);
+    if (lent->paths.failed)
         return fail_memory(err);
     if (fs_exists(path) && !is_ours(path) && rename(path, aside(path).s) != 0)
         return fail_errno(err, path);
@@ -67,27 +61,31 @@ static bool has_been_read(const char *path)
     return stat(path, &info) == 0 && info.st_atime != 0;
 }
 
-bool placement_check_read(const struct placement *placement, prof_error *err)
+bool placement_check_read(const struct job *job, prof_error *err)
 {
-    vec_each (path, &placement->paths) {
+    const struct lent_files *lent = job->state;
+    for (size_t i = 0; lent && i < lent->paths.len; i++) {
+        const char *path = lent->paths.at[i];
         /* If reading it now leaves no trace either, the file system keeps no access times. */
-        if (!has_been_read(*path) && is_ours(*path) && has_been_read(*path))
-            return fail(err, "the compiler did not read the profile in %s", *path);
+        if (!has_been_read(path) && is_ours(path) && has_been_read(path))
+            return fail(err, "the compiler did not read the profile in %s", path);
     }
     return true;
 }
 
-void placement_undo(struct placement *placement)
+void placement_undo(struct job *job)
 {
-    if (!placement)
+    struct lent_files *lent = job->state;
+    job->state = NULL;
+    if (!lent)
         return;
-    vec_each (path, &placement->paths) {
+    vec_each (path, &lent->paths) {
         if (is_ours(*path))
             unlink(*path);
         if (!fs_exists(*path))
             rename(aside(*path).s, *path);
     }
-    close(placement->locks);
-    strv_free(&placement->paths);
-    free(placement);
+    close(lent->locks);
+    strv_free(&lent->paths);
+    free(lent);
 }

@@ -88,7 +88,8 @@ static bool rekey_shape(struct rekeyer *rekeyer, struct shape *shape, prof_error
         uint64_t value = entry->value;
         if (ok && entry->slot - first_call < shape->key.sizes[COUNTER_CALL])
             ok = ident_for(rekeyer, entry->value, &value, err);
-        ok = ok && (shape_add_value(shape, entry->slot, value, entry->count) || fail_memory(err));
+        if (ok && !shape_add_value(shape, entry->slot, value, entry->count))
+            ok = fail_memory(err);
     }
     shape_clear(&before);
     return ok;
@@ -107,12 +108,12 @@ bool gcc_rekey_calls(struct matcher *matcher, const struct job_source *source, c
     const struct source keyed_as = {.key = own ? own->key : source->key};
     bool ok = true;
     vec_each (function, &wanted->functions)
-        ok = ok && (map_set(&rekeyer.idents, function_target_key(&keyed_as, function),
-                            gcc_idents(source, aux_name, function).at[0]) ||
-                    fail_memory(err));
+        if (!map_set(&rekeyer.idents, function_target_key(&keyed_as, function),
+                     gcc_idents(source, aux_name, function).at[0]))
+            ok = fail_memory(err);
     vec_each (function, &wanted->functions)
-        vec_each (shape, &function->shapes)
-            ok = ok && rekey_shape(&rekeyer, shape, err);
+        for (size_t i = 0; ok && i < function->shapes.len; i++)
+            ok = rekey_shape(&rekeyer, &function->shapes.at[i], err);
     map_free(&rekeyer.idents);
     return ok;
 }

@@ -30,9 +30,10 @@ static struct path find_companion(const struct exchange_context *context, const 
 static bool set_place(struct stock_unit *unit, const char *dir, const char *file,
                       const char *output, prof_error *err)
 {
-    return ((unit->dir = strdup(dir)) && (unit->file = strdup(file)) &&
-            (unit->output = strdup(output))) ||
-           fail_memory(err);
+    unit->dir = strdup(dir);
+    unit->file = strdup(file);
+    unit->output = strdup(output);
+    return (unit->dir && unit->file && unit->output) || fail_memory(err);
 }
 
 /* The files may have been moved since; then the idents of static functions tell their old name. */
@@ -47,20 +48,16 @@ static struct path output_of(const struct source *names, const char *file, const
     return path_of("%s", path_below(stem, dir) ? path_below(stem, dir) : path_base(stem));
 }
 
-static bool name_by_notes(const char *path, const char *stem, struct stock_unit *unit,
+static bool name_by_notes(struct mapping notes, const char *stem, struct stock_unit *unit,
                           prof_error *err)
 {
-    struct mapping notes;
     const char *dir, *file;
-    if (!fs_map(path, &notes, err))
+    if (notes.len > GCDA_MAX_BYTES)
+        return fail_invalid(err, "its .gcno file is too large");
+    if (!gcc_notes_locate(notes.data, notes.len, stem, &dir, &file, err) ||
+        !gcc_notes_decode(notes.data, notes.len, file, NULL, &unit->names, err))
         return false;
-    const bool ok =
-        (notes.len <= GCDA_MAX_BYTES || fail_invalid(err, "its .gcno file is too large")) &&
-        gcc_notes_locate(notes.data, notes.len, stem, &dir, &file, err) &&
-        gcc_notes_decode(notes.data, notes.len, file, NULL, &unit->names, err) &&
-        set_place(unit, dir, file, output_of(&unit->names, file, dir, stem).s, err);
-    fs_unmap(&notes);
-    return ok;
+    return set_place(unit, dir, file, output_of(&unit->names, file, dir, stem).s, err);
 }
 
 static bool add_symbol(void *context, const struct gcc_symbol *symbol)
@@ -81,25 +78,18 @@ static bool list_name(void *names, const struct gcc_symbol *symbol)
     return true;
 }
 
-static bool put_functions(const char *object, struct source *into, prof_error *err)
-{
-    struct strv names = {0};
-    bool ok = gcc_symbols_read(object, list_name, &names, err);
-    if (ok && !source_put_names(into, &names))
-        ok = fail_memory(err);
-    strv_free(&names);
-    return ok;
-}
-
 /* An object tells only its source's base name, so that is taken to be beside it. */
 static bool name_by_object(const char *path, const char *stem, struct stock_unit *unit,
                            prof_error *err)
 {
     if (!set_place(unit, path_dir(stem).s, gcc_symbols_source(path).s, path_base(stem), err))
         return false;
-    if (!put_functions(path, &unit->names, err))
-        return false;
-    return gcc_symbols_read(path, add_symbol, unit, err);
+    struct strv names = {0};
+    bool ok = gcc_symbols_read(path, list_name, &names, err);
+    if (ok && !source_put_names(&unit->names, &names))
+        ok = fail_memory(err);
+    strv_free(&names);
+    return ok ? gcc_symbols_read(path, add_symbol, unit, err) : false;
 }
 
 static bool read_names(const struct exchange_context *context, const char *path,
@@ -108,8 +98,14 @@ static bool read_names(const struct exchange_context *context, const char *path,
     const struct path stem = path_without_suffix(path), placed = in_tree(context, stem.s);
     const struct path notes = find_companion(context, stem.s, ".gcno");
     const struct path object = find_companion(context, stem.s, ".o");
-    if (*notes.s)
-        return name_by_notes(notes.s, placed.s, unit, err);
+    if (*notes.s) {
+        struct mapping file;
+        if (!fs_map(notes.s, &file, err))
+            return false;
+        const bool ok = name_by_notes(file, placed.s, unit, err);
+        fs_unmap(&file);
+        return ok;
+    }
     if (*object.s && !name_by_object(object.s, placed.s, unit, err))
         return false;
     return unit->names.functions.len ||
@@ -139,28 +135,25 @@ static bool check_names(struct stock_unit *unit, prof_error *err)
            fail_invalid(err, "it is from another compile than the file that names its functions");
 }
 
-/* The raw source is looked at once it has names, which the message needs. */
-static bool check_counts(struct stock_unit *unit, prof_error *err)
+bool stock_unit_read(const struct exchange_context *context, const char *path,
+                     struct stock_unit *unit, prof_error *err)
 {
+    struct mapping file;
+    if (!fs_map(path, &file, err))
+        return false;
+    const bool decoded = gcda_decode(file.data, file.len, &unit->major, &unit->raw, err);
+    fs_unmap(&file);
+    if (!decoded || !unit->raw.functions.len)
+        return decoded;
+    if (!read_names(context, path, unit, err) || !check_names(unit, err))
+        return false;
+    /* The counts are looked at once they have names, which the message needs. */
     vec_each (function, &unit->names.functions) {
         const struct function *raw = function_find(&unit->raw, function->ident);
         if (raw && !function_is_plausible(raw, function->name, err))
             return false;
     }
     return true;
-}
-
-bool stock_unit_read(const struct exchange_context *context, const char *path,
-                     struct stock_unit *unit, prof_error *err)
-{
-    struct mapping file;
-    const bool ok =
-        fs_map(path, &file, err) &&
-        gcda_decode(file.data, file.len, &unit->major, &unit->raw, err) &&
-        (!unit->raw.functions.len || (read_names(context, path, unit, err) &&
-                                      check_names(unit, err) && check_counts(unit, err)));
-    fs_unmap(&file);
-    return ok;
 }
 
 void stock_unit_clear(struct stock_unit *unit)

@@ -16,7 +16,7 @@
 #include "toolchain/link_inputs.h"
 #include "wrapper/repair/repeat.h"
 
-struct input {
+struct undo_input {
     const char *path;
     struct mapping original; /* outlives the file's name */
     struct stat info;
@@ -33,7 +33,7 @@ struct undo {
     struct map refused;  /* digests of objects that cannot be compiled again */
     prof_error obstacle;
     struct strv paths;
-    VEC(struct input) inputs;
+    VEC(struct undo_input) inputs;
 };
 
 static bool index_compiles(struct undo *undo)
@@ -46,28 +46,18 @@ static bool index_compiles(struct undo *undo)
     return true;
 }
 
-static bool find_owners(struct undo *undo)
-{
-    struct ownership owned = {.root = undo->session->root};
-    const bool ok = ownership_learn(&owned, &undo->log, owned.root.s);
-    vec_each (input, &undo->inputs)
-        input->owner = owner_of(&owned, input->path);
-    ownership_clear(&owned);
-    return ok;
-}
-
 static bool open_inputs(struct undo *undo, const struct strv *link_args)
 {
+    struct ownership owned = {.root = undo->session->root};
+    bool ok = ownership_learn(&owned, &undo->log, owned.root.s);
     link_inputs(link_args, &undo->paths);
     vec_each (path, &undo->paths) {
-        struct input *input = vec_push(&undo->inputs);
-        if (!input)
-            return false;
-        input->path = *path;
-        if (stat(*path, &input->info) != 0 || !fs_map(*path, &input->original, NULL))
-            undo->inputs.len--;
+        struct undo_input input = {*path, .owner = owner_of(&owned, *path)};
+        if (ok && stat(*path, &input.info) == 0 && fs_map(*path, &input.original, NULL))
+            ok = vec_add(&undo->inputs, input);
     }
-    return !undo->paths.failed && find_owners(undo);
+    ownership_clear(&owned);
+    return ok && !undo->paths.failed;
 }
 
 static void undo_free(struct undo *undo)
@@ -92,12 +82,12 @@ struct undo *undo_begin(const struct session *session, const struct strv *link_a
         return NULL;
     undo->session = session;
     undo->lock = open(session->log.s, O_RDONLY | O_CLOEXEC);
-    if (undo->lock >= 0 && flock(undo->lock, LOCK_EX) == 0 &&
-        log_read(session->log.s, &undo->log, NULL) && index_compiles(undo) &&
-        open_inputs(undo, link_args))
-        return undo;
-    undo_free(undo);
-    return NULL;
+    if (flock(undo->lock, LOCK_EX) != 0 || !log_read(session->log.s, &undo->log, NULL) ||
+        !index_compiles(undo) || !open_inputs(undo, link_args)) {
+        undo_free(undo);
+        return NULL;
+    }
+    return undo;
 }
 
 static bool is_chosen(const struct archive_member *object, const struct undo_choice *choice)
@@ -119,7 +109,7 @@ static struct path plain_copy(const struct undo *undo, uint64_t digest)
     return path_of("%s/plain-%016" PRIx64 ".o", undo->session->dir.s, digest);
 }
 
-static bool compile_copy(struct undo *undo, const struct input *input, uint64_t digest,
+static bool compile_copy(struct undo *undo, const struct undo_input *input, uint64_t digest,
                          const char *copy)
 {
     const struct logged_call *call = &undo->log.calls.at[*map_get(&undo->compiles, digest)];
@@ -138,7 +128,7 @@ static bool compile_copy(struct undo *undo, const struct input *input, uint64_t 
 }
 
 /* Gives the plain bytes of an object that has been chosen, now or in an earlier round. */
-static bool plain_object(struct undo *undo, const struct input *input,
+static bool plain_object(struct undo *undo, const struct undo_input *input,
                          const struct archive_member *object, const struct undo_choice *choice,
                          struct buf *plain)
 {
@@ -166,21 +156,24 @@ static bool refresh_index(const char *archive)
 }
 
 /* In one step, since other commands may be reading it, and with its old time, which make knows. */
-static bool replace_input(const struct input *input, const struct buf *content, bool needs_index)
+static bool replace_input(const struct undo_input *input, const struct buf *content,
+                          bool needs_index)
 {
     const struct path draft = path_of("%s.profctl-draft", input->path);
     const struct timespec times[] = {input->info.st_atim, input->info.st_mtim};
-    const bool ok =
-        fs_write(draft.s, content, 0, NULL) && (!needs_index || refresh_index(draft.s)) &&
-        chmod(draft.s, input->info.st_mode & 0777) == 0 &&
-        utimensat(AT_FDCWD, draft.s, times, 0) == 0 && rename(draft.s, input->path) == 0;
-    if (!ok)
-        unlink(draft.s);
-    return ok;
+    if (fs_write(draft.s, content, 0, NULL) && (!needs_index || refresh_index(draft.s))) {
+        chmod(draft.s, input->info.st_mode & 0777);
+        utimensat(AT_FDCWD, draft.s, times, 0);
+        if (rename(draft.s, input->path) == 0)
+            return true;
+    }
+    unlink(draft.s);
+    return false;
 }
 
-static bool plain_archive(struct undo *undo, const struct input *input, struct archive_walk *walk,
-                          const struct undo_choice *choice, struct buf *plain)
+static bool plain_archive(struct undo *undo, const struct undo_input *input,
+                          struct archive_walk *walk, const struct undo_choice *choice,
+                          struct buf *plain)
 {
     struct archive_member member;
     struct cursor rest = cursor_over(input->original.data, input->original.len);
@@ -195,7 +188,8 @@ static bool plain_archive(struct undo *undo, const struct input *input, struct a
     return plain->len > 0;
 }
 
-static void undo_input(struct undo *undo, struct input *input, const struct undo_choice *choice)
+static void replace_in(struct undo *undo, struct undo_input *input,
+                       const struct undo_choice *choice)
 {
     const struct mapping *file = &input->original;
     const struct archive_member whole = {path_of("%s", path_base(input->path)), file->data,
@@ -223,7 +217,7 @@ bool undo_objects(struct undo *undo, struct undo_choice choice)
     if (choice.only_one)
         *choice.only_one = (struct path){""};
     vec_each (input, &undo->inputs)
-        undo_input(undo, input, &choice);
+        replace_in(undo, input, &choice);
     refresh_thin_archives(undo);
     return undo->undone.len > before;
 }
