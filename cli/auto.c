@@ -80,6 +80,7 @@ static int run(const struct cli_command *self, char **argv)
         {"train", 0, "CMD", "A shell command that uses the programs", .text = &cycle.train},
         {"bench", 0, "CMD", "A shell command to time on the plain and optimised builds",
          .text = &cycle.bench},
+        EFFORT_OPTION,
         BUILDING_OPTIONS(cycle.request),
         {"atomic", 0, NULL, "Count exactly in threaded programs, which is slower",
          .flag = &cycle.request.atomic},

@@ -39,8 +39,14 @@ struct cli_command {
 struct cli_common {
     const char *store;
     bool json;
+    const char *effort; /* for the commands that list EFFORT_OPTION */
 };
 extern struct cli_common cli_common;
+
+#define EFFORT_OPTION                                                                              \
+    {                                                                                              \
+        "effort", 0, "LEVEL", "standard, high (the default) or max", .text = &cli_common.effort    \
+    }
 
 /*
  * Stores the options and moves the operands to the front of argv, ending in NULL; gives their

@@ -39,6 +39,7 @@ static int run(const struct cli_command *self, char **argv)
     const char *bundle = NULL;
     const struct cli_option options[] = {
         BUILDING_OPTIONS(request),
+        EFFORT_OPTION,
         {"force", 0, NULL, "Build even if the package has not run enough", .flag = &request.force},
         {"bundle", 0, "FILE", "Use this bundle instead of the store's profile", .text = &bundle},
         {0},

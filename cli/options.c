@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "config/effort.h"
 
 struct cli_common cli_common;
 static bool wants_help;
@@ -82,6 +83,14 @@ static char **take_option(const struct cli_command *command, const struct cli_op
     return word;
 }
 
+/* Through the environment, so that it also reaches the hooks of any package manager that we run. */
+static void pass_on_effort(const struct cli_command *command, const char *name)
+{
+    if (effort_named(name) == EFFORT_NONE)
+        exit(cli_usage_error(command, "--effort must be " EFFORT_NAMES ", not '%s'", name));
+    setenv(EFFORT_VARIABLE, name, 1);
+}
+
 size_t cli_parse(const struct cli_command *command, const struct cli_option *options, char **argv)
 {
     size_t operands = 0;
@@ -103,6 +112,8 @@ size_t cli_parse(const struct cli_command *command, const struct cli_option *opt
         print_options(common_options);
         exit(CLI_OK);
     }
+    if (cli_common.effort)
+        pass_on_effort(command, cli_common.effort);
     argv[operands] = NULL;
     return operands;
 }

@@ -54,6 +54,10 @@ takes these options:
 		Build even if the package has not run enough.
 	*--bundle* _FILE_
 		Use this bundle instead of the store's profile. No store is needed.
+	*--effort* standard|high|max
+		Override the setting *effort*. *auto*, *evaluate* and *emerge* take it too.
+		After a build at *max*, *auto* runs the training again, and steps down one
+		effort if that fails.
 
 All three take:
 
@@ -261,6 +265,9 @@ All three take:
 
 *PROFCTL_CONFIG*
 	The only configuration file to read.
+
+*PROFCTL_EFFORT*
+	Overrides the setting *effort*, also in package hooks.
 
 *PROFCTL_MODE*
 	What package hooks do: *off* (the default), *auto*, *instrument*, *optimize* or

@@ -79,6 +79,22 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 	_profctl.conf_: C libraries, kernels, sandboxes, profctl and the like. In a
 	package's section, yes skips the package and no takes it off both lists.
 
+*effort* = standard | high | max
+	How much an optimised build spends. *standard* is PGO as done by hand. *high*,
+	the default, also inlines more in hot code. *max* adds link-time optimisation,
+	which can expose a program's own undefined behaviour, such as type punning
+	across files. *--effort* and *PROFCTL_EFFORT* go before this.
+
+*interposition* = yes | no
+	With no, shared libraries are compiled with -fno-semantic-interposition. They
+	then call their own exported functions directly, and ignore a program's or
+	*LD_PRELOAD*'s overrides. The default is yes. Train again after changing it.
+
+*bench* = _CMD_
+	A shell command that uses the package. *evaluate* and *auto* time it on a plain
+	and an optimised build, and keep the plain one if that is clearly faster. A # or
+	; after a blank begins a comment here too.
+
 *trace_level* = off | spans | detail | time-report | fine
 	What every build records of its compile time. *spans* is one span a call.
 	*detail*, the default, adds the compiler's own steps of 0.5 ms or more, except

@@ -24,6 +24,7 @@ struct assignment {
 struct config {
     VEC(struct assignment) assignments;
     struct map lists; /* by list_key: 1 + the index of the assignment that holds the list so far */
+    enum effort effort; /* from the environment */
 };
 
 /* inih limits the length of lines and sections, so it is shown their starts and we keep the rest.
@@ -206,6 +207,16 @@ struct config *config_parse(const char *name, struct buf *text, prof_error *err)
     return NULL;
 }
 
+static bool load_environment(struct config *config, prof_error *err)
+{
+    const char *const effort = getenv(EFFORT_VARIABLE);
+    if (!effort || !*effort)
+        return true;
+    config->effort = effort_named(effort);
+    return config->effort != EFFORT_NONE ||
+           fail_invalid(err, EFFORT_VARIABLE " must be " EFFORT_NAMES ", not '%s'", effort);
+}
+
 struct config *config_load(prof_error *err)
 {
     struct config *config = calloc(1, sizeof *config);
@@ -217,6 +228,8 @@ struct config *config_load(prof_error *err)
     else if (ok)
         ok = (!fs_exists(system) || load_file(config, system, err)) &&
              (!fs_exists(user.s) || load_file(config, user.s, err));
+    if (ok)
+        ok = load_environment(config, err);
     if (ok)
         return config;
     config_free(config);
@@ -253,5 +266,7 @@ struct settings config_settings(const struct config *config, const char *package
         if (assignment->setting && assignment->glob && package &&
             names_package(assignment->glob, package))
             setting_apply(assignment->setting, buf_str(&assignment->value), &settings);
+    if (config->effort != EFFORT_NONE)
+        settings.effort = config->effort;
     return settings;
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "config/effort.h"
 #include "trace/record/record.h"
 
 enum counter_update { COUNTERS_AUTO, COUNTERS_ATOMIC, COUNTERS_SINGLE };
@@ -25,6 +26,9 @@ struct settings {
     unsigned one_in;
     const char *restart;
     bool save_on_signal, train_on_tests;
+    enum effort effort;
+    bool interposition;
+    const char *bench;
     enum trace_level trace_level;
     uint64_t traces_kept;
 };

@@ -27,6 +27,9 @@ const struct settings setting_defaults = {
     .counters = COUNTERS_AUTO,
     .one_in = 1,
     .restart = "",
+    .effort = EFFORT_HIGH,
+    .interposition = true,
+    .bench = "",
     .trace_level = TRACE_DETAIL,
     .traces_kept = 3,
 };
@@ -130,6 +133,12 @@ static bool parse_counters(const char *text, void *value)
     return false;
 }
 
+static bool parse_effort(const char *text, void *value)
+{
+    *(enum effort *)value = effort_named(text);
+    return *(enum effort *)value != EFFORT_NONE;
+}
+
 static bool parse_trace_level(const char *text, void *value)
 {
     return trace_level_parse(word_of(text).s, value);
@@ -158,6 +167,9 @@ static const struct setting settings_table[] = {
     SETTING(restart, parse_text, "", true),
     SETTING(save_on_signal, parse_switch, "yes or no", true),
     SETTING(train_on_tests, parse_switch, "yes or no", true),
+    SETTING(effort, parse_effort, EFFORT_NAMES, true),
+    SETTING(interposition, parse_switch, "yes or no", true),
+    SETTING(bench, parse_text, "", true),
     SETTING(trace_level, parse_trace_level, TRACE_LEVEL_NAMES, true),
     SETTING(traces_kept, parse_count, "a whole number", true),
 };
