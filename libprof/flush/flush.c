@@ -1,6 +1,5 @@
 #include "flush/flush.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -22,12 +21,12 @@ static bool is_our_store(const struct flush *flush, const char *store)
     return str_eq(store, flush->store) || str_eq(path_real(store).s, path_real(flush->store).s);
 }
 
-/* Keeps other flushes out until the memory is closed. */
-static bool lock_process(const struct remote *remote, prof_error *err)
+/* The lock keeps other flushes out until the process's memory is closed. */
+static bool flush_locked(const struct remote_part *part, bool *had_news, prof_error *err)
 {
     for (int i = 0; i < LOCK_TRIES; i++, usleep(LOCK_PAUSE_US))
-        if (flock(remote->memory, LOCK_EX | LOCK_NB) == 0)
-            return true;
+        if (flock(part->remote->memory, LOCK_EX | LOCK_NB) == 0)
+            return flush_part(part, had_news, err);
     return fail(err, "another flush is holding it");
 }
 
@@ -61,7 +60,7 @@ static bool flush_binary(const struct flush *flush, struct remote *remote,
             continue;
         wanted = true;
         part.address = binary->module + offsetof(struct hook_module, parts[i]);
-        if (lock_process(remote, &cause) && flush_part(&part, &flushed.had_news, &cause))
+        if (flush_locked(&part, &flushed.had_news, &cause))
             continue;
         error_prefix(&cause, path_of("%s (process %d)", flushed.name, remote->pid).s);
         if (cause.code != PROF_ERROR_NOT_FOUND)
@@ -74,13 +73,15 @@ static bool flush_binary(const struct flush *flush, struct remote *remote,
 static bool flush_pid(const struct flush *flush, pid_t pid, prof_error *err)
 {
     struct remote remote;
-    struct remote_binaries binaries = {0};
-    bool ok = remote_open(&remote, pid, err) && remote_find_binaries(&remote, &binaries, err);
-    if (ok && !binaries.list.len)
+    remote_binary_list binaries = {0};
+    bool ok = remote_open(&remote, pid, err);
+    if (ok)
+        ok = remote_find_binaries(&remote, &binaries, err);
+    if (ok && !binaries.len)
         ok = fail_as(err, PROF_ERROR_NOT_FOUND, "process %d holds no instrumented binary", pid);
-    for (size_t i = 0; ok && i < binaries.list.len; i++)
-        ok = flush_binary(flush, &remote, &binaries.list.at[i], err);
-    vec_free(&binaries.list);
+    for (size_t i = 0; ok && i < binaries.len; i++)
+        ok = flush_binary(flush, &remote, &binaries.at[i], err);
+    vec_free(&binaries);
     remote_close(&remote);
     return ok;
 }

@@ -11,7 +11,7 @@
 /* Together about two seconds. */
 enum { TRIES = 250, PAUSE_ROUND = 3 };
 
-struct attempt {
+struct flush_attempt {
     const struct remote_part *target;
     struct hook_part part; /* as it was at the start */
     struct counters counters;
@@ -24,13 +24,13 @@ enum part_outcome { FLUSHED, NO_NEWS, OVERTAKEN, FAILED };
 
 #define FIELD(attempt, name) ((attempt)->target->address + offsetof(struct hook_part, name))
 
-static bool read_part(const struct attempt *attempt, struct hook_part *part)
+static bool read_part(const struct flush_attempt *attempt, struct hook_part *part)
 {
     return remote_read(attempt->target->remote, attempt->target->address, part, sizeof *part);
 }
 
 /* How many steps the program's saving has taken since the start; many if it has ended. */
-static uint32_t steps_taken(const struct attempt *attempt)
+static uint32_t steps_taken(const struct flush_attempt *attempt)
 {
     uint32_t generation;
     return remote_read(attempt->target->remote, FIELD(attempt, generation), &generation,
@@ -39,7 +39,7 @@ static uint32_t steps_taken(const struct attempt *attempt)
                : UINT32_MAX;
 }
 
-static bool read_earlier(struct attempt *attempt)
+static bool read_earlier(struct flush_attempt *attempt)
 {
     const struct remote *remote = attempt->target->remote;
     const struct hook_part *part = &attempt->part;
@@ -61,21 +61,25 @@ static bool read_earlier(struct attempt *attempt)
                        le32_get(head.size));
 }
 
-static bool read_counters(struct attempt *attempt)
+static bool read_counters(struct flush_attempt *attempt)
 {
     struct space layout = {0};
     remote_forget(attempt->target->remote);
-    /* A new run file will need the layout, and the process may have ended by then. */
-    if (read_earlier(attempt) && layout_take(&attempt->counters, &layout) >= 0 &&
-        snapshot_take(&attempt->counters, &attempt->snapshot))
-        attempt->news = snapshot_subtract(record_in(&attempt->snapshot),
-                                          record_in(&attempt->earlier), &attempt->difference);
+    if (!read_earlier(attempt))
+        return false;
+    /* This caches the layout's pages: a new run file needs them after the process may have ended.
+     */
+    const long layout_size = layout_take(&attempt->counters, &layout);
     space_release(&layout);
+    if (layout_size < 0 || !snapshot_take(&attempt->counters, &attempt->snapshot))
+        return false;
+    attempt->news = snapshot_subtract(record_in(&attempt->snapshot), record_in(&attempt->earlier),
+                                      &attempt->difference);
     return attempt->news != NULL;
 }
 
 /* Whether the program's next save, or the one under way, will take the offer into account. */
-static bool make_offer(struct attempt *attempt)
+static bool make_offer(struct flush_attempt *attempt)
 {
     const struct remote *remote = attempt->target->remote;
     const struct run_record *snapshot = record_in(&attempt->snapshot);
@@ -83,9 +87,11 @@ static bool make_offer(struct attempt *attempt)
     attempt->offer = attempt->part.offer == 1 ? 2 : 1;
     const uint64_t at = hook_offer_address(&attempt->part, attempt->offer);
     const size_t head = offsetof(struct hook_offer, snapshot);
-    if (steps_taken(attempt) || !remote_write(remote, at + head, snapshot, record_size(snapshot)) ||
-        !remote_write(remote, at, &offer, head) || steps_taken(attempt) ||
-        !remote_write(remote, FIELD(attempt, offer), &attempt->offer, 1))
+    if (steps_taken(attempt) || !remote_write(remote, at + head, snapshot, record_size(snapshot)))
+        return false;
+    if (!remote_write(remote, at, &offer, head))
+        return false;
+    if (steps_taken(attempt) || !remote_write(remote, FIELD(attempt, offer), &attempt->offer, 1))
         return false;
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     for (int i = 0; i < TRIES; i++, sys_pause(0)) {
@@ -100,7 +106,7 @@ static bool make_offer(struct attempt *attempt)
     return false;
 }
 
-static void settle_offer(const struct attempt *attempt, bool stored)
+static void settle_offer(const struct flush_attempt *attempt, bool stored)
 {
     const struct remote *remote = attempt->target->remote;
     const uint64_t at = hook_offer_address(&attempt->part, attempt->offer);
@@ -113,7 +119,7 @@ static void settle_offer(const struct attempt *attempt, bool stored)
 }
 
 /* Gives 0 or an errno. The real user stays root, so that the other cannot signal this process. */
-static int append_in_child(const struct attempt *attempt)
+static int append_in_child(const struct flush_attempt *attempt)
 {
     const struct remote_part *target = attempt->target;
     const struct remote *remote = target->remote;
@@ -130,7 +136,7 @@ static int append_in_child(const struct attempt *attempt)
 }
 
 /* The counts are only as trustworthy as the program's user, so they are stored as that user's. */
-static bool append_as_user(const struct attempt *attempt, bool *maybe_stored, prof_error *err)
+static bool append_as_user(const struct flush_attempt *attempt, bool *maybe_stored, prof_error *err)
 {
     const pid_t child = fork();
     if (child == 0)
@@ -145,7 +151,7 @@ static bool append_as_user(const struct attempt *attempt, bool *maybe_stored, pr
     return !errno || fail(err, "%s: %s", attempt->target->store, strerror(errno));
 }
 
-static enum part_outcome hand_over(struct attempt *attempt, prof_error *err)
+static enum part_outcome hand_over(struct flush_attempt *attempt, prof_error *err)
 {
     struct signal_set signals;
     enum part_outcome outcome = OVERTAKEN;
@@ -164,7 +170,7 @@ static enum part_outcome failed(prof_error *err, enum prof_error_code code, cons
     return FAILED;
 }
 
-static enum part_outcome try_flush(struct attempt *attempt, prof_error *err)
+static enum part_outcome try_flush(struct flush_attempt *attempt, prof_error *err)
 {
     const struct remote_part *target = attempt->target;
     const struct hook_part *part = &attempt->part;
@@ -189,7 +195,7 @@ static enum part_outcome try_flush(struct attempt *attempt, prof_error *err)
 bool flush_part(const struct remote_part *target, bool *had_news, prof_error *err)
 {
     for (int i = 0; i < TRIES; i++, sys_pause(PAUSE_ROUND)) {
-        struct attempt attempt = {.target = target};
+        struct flush_attempt attempt = {.target = target};
         const enum part_outcome outcome = try_flush(&attempt, err);
         space_release(&attempt.earlier);
         space_release(&attempt.snapshot);

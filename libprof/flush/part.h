@@ -1,4 +1,4 @@
-/* The outside half of the exchange that hooks/runtime/module.h describes. */
+/* Flushing one package's counters in one binary, by the exchange in hooks/runtime/module.h. */
 #ifndef FLUSH_PART_H
 #define FLUSH_PART_H
 
@@ -12,7 +12,7 @@ struct remote_part {
     bool store_is_ours; /* and not merely named by the process */
 };
 
-/* PROF_ERROR_NOT_FOUND if the process has ended, and so has done its own saving. */
+/* A failure leaves the counts with the process; PROF_ERROR_NOT_FOUND means that it has ended. */
 bool flush_part(const struct remote_part *target, bool *had_news, prof_error *err);
 
 #endif

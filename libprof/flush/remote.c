@@ -21,20 +21,19 @@ static bool read_effective_id(const char *status, const char *label, unsigned *i
 
 bool remote_open(struct remote *remote, pid_t pid, prof_error *err)
 {
-    const struct path name = path_of("process %d", pid);
     *remote = (struct remote){.pid = pid};
     remote->memory = open(path_of("/proc/%d/mem", pid).s, O_RDWR | O_CLOEXEC);
     if (remote->memory < 0 && (errno == ENOENT || errno == ESRCH))
-        return fail_as(err, PROF_ERROR_NOT_FOUND, "%s: no such process", name.s);
+        return fail_as(err, PROF_ERROR_NOT_FOUND, "process %d: no such process", pid);
     if (remote->memory < 0 && (errno == EACCES || errno == EPERM))
-        return fail(err, "%s: reading its memory is not permitted; run this as root", name.s);
+        return fail(err, "process %d: reading its memory is not permitted; run this as root", pid);
     if (remote->memory < 0)
-        return fail_errno(err, name.s);
+        return fail_errno(err, path_of("process %d", pid).s);
     struct buf status = {0};
-    const bool ok = fs_read(path_of("/proc/%d/status", pid).s, MAX_STATUS_SIZE, &status, err) &&
-                    ((read_effective_id(buf_str(&status), "\nUid:", &remote->user) &&
-                      read_effective_id(buf_str(&status), "\nGid:", &remote->group)) ||
-                     fail(err, "%s: cannot tell its user", name.s));
+    bool ok = fs_read(path_of("/proc/%d/status", pid).s, MAX_STATUS_SIZE, &status, err);
+    if (ok && !(read_effective_id(buf_str(&status), "\nUid:", &remote->user) &&
+                read_effective_id(buf_str(&status), "\nGid:", &remote->group)))
+        ok = fail(err, "process %d: cannot tell its user", pid);
     buf_free(&status);
     return ok;
 }
@@ -72,11 +71,12 @@ static const uint8_t *page_at(struct remote *remote, uint64_t page)
     if (index)
         return remote->page_data.at[*index];
     uint8_t *data = remote->page_data.len < MAX_PAGES ? malloc(PAGE) : NULL;
-    if (!data || !remote_read(remote, page * PAGE, data, PAGE) ||
-        !vec_add(&remote->page_data, data)) {
+    if (!data || !vec_add(&remote->page_data, data)) {
         free(data);
         return NULL;
     }
+    if (!remote_read(remote, page * PAGE, data, PAGE))
+        return NULL;
     return map_set(&remote->pages, page, remote->page_data.len - 1) ? data : NULL;
 }
 

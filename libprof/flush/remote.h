@@ -29,9 +29,7 @@ struct remote_binary {
     size_t word_size;
 };
 
-struct remote_binaries {
-    VEC(struct remote_binary) list;
-};
+typedef VEC(struct remote_binary) remote_binary_list;
 
 /* PROF_ERROR_NOT_FOUND if the process is gone. Call remote_close in any case. */
 bool remote_open(struct remote *remote, pid_t pid, prof_error *err);
@@ -43,8 +41,8 @@ bool remote_write(const struct remote *remote, uint64_t at, const void *data, si
 /* Makes the next walk read the process afresh. */
 void remote_forget(struct remote *remote);
 
-/* Finds them in memory, so their files may have been replaced or deleted. */
-bool remote_find_binaries(const struct remote *remote, struct remote_binaries *binaries,
+/* Finds them in memory, so their files may be gone. Free the list in any case. */
+bool remote_find_binaries(const struct remote *remote, remote_binary_list *binaries,
                           prof_error *err);
 /* The paths of the mapped files, which can be had with less permission than the memory. */
 void remote_list_files(pid_t pid, struct strv *paths);

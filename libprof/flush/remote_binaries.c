@@ -4,52 +4,43 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/path.h"
+#include "base/fs.h"
 #include "flush/remote.h"
 
-enum { MAX_SEGMENTS = 64, MAX_NOTES_SIZE = 1 << 15 };
+enum { MAX_SEGMENTS = 64, MAX_NOTES_SIZE = 1 << 15, MAX_MAPS_SIZE = 1 << 30 };
 
-struct image {
-    uint64_t start;
-    const char *path;
-};
-
-/* Gives each readable mapping of a file's beginning. `line` holds the path until the next call. */
-static bool next_image(FILE *maps, char **line, size_t *line_size, struct image *image)
+static bool read_maps(pid_t pid, struct buf *maps, prof_error *err)
 {
-    while (getline(line, line_size, maps) > 0) {
+    return fs_read(path_of("/proc/%d/maps", pid).s, MAX_MAPS_SIZE, maps, err);
+}
+
+/* The path in the next line that maps a file's beginning readably, and its address; or NULL. */
+static const char *next_file(char **maps, uint64_t *start)
+{
+    for (const char *line; (line = strsep(maps, "\n"));) {
         char readable;
         uint64_t offset, inode;
         int path_at = 0;
-        if (sscanf(*line, "%" SCNx64 "-%*x %c%*s %" SCNx64 " %*s %" SCNu64 " %n", &image->start,
-                   &readable, &offset, &inode, &path_at) != 4)
+        if (sscanf(line, "%" SCNx64 "-%*x %c%*s %" SCNx64 " %*s %" SCNu64 " %n", start, &readable,
+                   &offset, &inode, &path_at) != 4)
             continue;
-        (*line)[strcspn(*line, "\n")] = '\0';
-        image->path = *line + path_at;
+        const char *path = line + path_at;
         /* Reading a device's memory can have effects. */
         if (readable == 'r' && !offset && inode &&
-            (!str_starts(image->path, "/dev/") || str_starts(image->path, "/dev/shm/")))
-            return true;
+            (!str_starts(path, "/dev/") || str_starts(path, "/dev/shm/")))
+            return path;
     }
-    return false;
-}
-
-static FILE *open_maps(pid_t pid)
-{
-    return fopen(path_of("/proc/%d/maps", pid).s, "re");
+    return NULL;
 }
 
 void remote_list_files(pid_t pid, struct strv *paths)
 {
-    FILE *maps = open_maps(pid);
-    char *line = NULL;
-    size_t line_size = 0;
-    if (!maps)
-        return;
-    for (struct image image; next_image(maps, &line, &line_size, &image);)
-        strv_add(paths, image.path);
-    free(line);
-    fclose(maps);
+    struct buf maps = {0};
+    char *rest = read_maps(pid, &maps, NULL) ? maps.data : NULL;
+    uint64_t start;
+    for (const char *path; (path = next_file(&rest, &start));)
+        strv_add(paths, path);
+    buf_free(&maps);
 }
 
 /* Gives the number of segments, in their 64-bit form; 0 unless this is an ELF image. */
@@ -118,20 +109,16 @@ static bool read_binary(const struct remote *remote, uint64_t start, struct remo
     return false;
 }
 
-bool remote_find_binaries(const struct remote *remote, struct remote_binaries *binaries,
+bool remote_find_binaries(const struct remote *remote, remote_binary_list *binaries,
                           prof_error *err)
 {
-    FILE *maps = open_maps(remote->pid);
-    if (!maps)
-        return fail_errno(err, path_of("process %d", remote->pid).s);
-    char *line = NULL;
-    size_t line_size = 0;
-    bool ok = true;
+    struct buf maps = {0};
     struct remote_binary binary;
-    for (struct image image; ok && next_image(maps, &line, &line_size, &image);)
-        if (read_binary(remote, image.start, &binary))
-            ok = vec_add(&binaries->list, binary) || fail_memory(err);
-    free(line);
-    fclose(maps);
+    bool ok = read_maps(remote->pid, &maps, err);
+    char *rest = maps.data;
+    for (uint64_t start; ok && next_file(&rest, &start);)
+        if (read_binary(remote, start, &binary))
+            ok = vec_add(binaries, binary) || fail_memory(err);
+    buf_free(&maps);
     return ok;
 }

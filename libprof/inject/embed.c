@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "inject/objects.h"
-#include "object/ar.h"
+#include "object/archive_writer.h"
 #include "object/symbols.h"
 #include "runtime/format.h"
 
@@ -12,7 +12,7 @@
  * Weak, since a link may take the whole of several such libraries. The note gives up the name under
  * which profctl's own links look for theirs (see hooks/runtime/note.c).
  */
-static bool make_modest(void *context, const char *name, GElf_Sym *symbol)
+static bool make_weak_and_hidden(void *context, const char *name, GElf_Sym *symbol)
 {
     (void)context;
     symbol->st_info = (unsigned char)GELF_ST_INFO(STB_WEAK, GELF_ST_TYPE(symbol->st_info));
@@ -22,19 +22,9 @@ static bool make_modest(void *context, const char *name, GElf_Sym *symbol)
     return true;
 }
 
-/* Empties `object`. */
-static bool add_member(struct ar *archive, const char *name, struct buf *object, prof_error *err)
-{
-    const bool ok =
-        symbols_visit(object, make_modest, NULL, err) && ar_add(archive, name, object, err);
-    buf_clear(object);
-    return ok;
-}
-
-/* The back end's objects, joined with what they and the library need from the compiler's libraries.
- */
-static bool read_backend_object(const struct runtime_request *request, const char *dir,
-                                struct buf *object, prof_error *err)
+/* Joins the back end's objects with what instrumented code needs of the compiler's libraries. */
+static bool link_backend_object(const struct runtime_request *request, const char *dir,
+                                prof_error *err)
 {
     struct strv args = {0};
     strv_add_all(&args, "-r", "-nostdlib", "-Wl,-S", "-o");
@@ -43,49 +33,58 @@ static bool read_backend_object(const struct runtime_request *request, const cha
         strv_addf(&args, "%s/%s.o", dir, *name);
     if (request->backend->add_embed_flags)
         request->backend->add_embed_flags(&args);
-    const bool ok = runtime_run_compiler(request, &args, NULL, err) &&
-                    runtime_read_object(request->scratch_dir, "embedded", object, err);
-    strv_free(&args);
-    return ok;
+    return runtime_run_compiler(request, &args, NULL, err);
 }
 
-static bool add_runtime(struct ar *archive, const struct runtime_request *request, prof_error *err)
+static bool add_runtime(struct archive_writer *archive, const struct runtime_request *request,
+                        prof_error *err)
 {
+    static const char *const names[] = {"profctl-cc.o", "profctl-core.o", "profctl-note.o"};
+    struct buf objects[COUNT_OF(names)] = {0};
     struct path dir;
-    struct buf object = {0};
-    const bool ok = runtime_objects(request, &dir, err) &&
-                    read_backend_object(request, dir.s, &object, err) &&
-                    add_member(archive, "profctl-cc.o", &object, err) &&
-                    runtime_read_object(dir.s, "core", &object, err) &&
-                    add_member(archive, "profctl-core.o", &object, err) &&
-                    runtime_read_note(dir.s, request, HOOK_EMBEDDED, &object, err) &&
-                    add_member(archive, "profctl-note.o", &object, err);
-    buf_free(&object);
+    if (!runtime_objects(request, &dir, err))
+        return false;
+    if (!link_backend_object(request, dir.s, err))
+        return false;
+    bool ok = runtime_read_object(request->scratch_dir, "embedded", &objects[0], err) &&
+              runtime_read_object(dir.s, "core", &objects[1], err) &&
+              runtime_read_note(dir.s, request, HOOK_EMBEDDED, &objects[2], err);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (ok)
+            ok = symbols_visit(&objects[i], make_weak_and_hidden, NULL, err);
+        if (ok)
+            ok = archive_writer_add(archive, names[i], &objects[i], err);
+        buf_free(&objects[i]);
+    }
     return ok;
 }
 
-static bool has_runtime(const struct ar *archive)
+static bool rewrite(const char *path, const struct mapping *old, struct archive_writer *archive,
+                    const struct runtime_request *request, prof_error *err)
 {
-    static const char symbol[] = "profctl_announce";
-    return memmem(buf_str(&archive->symbols), archive->symbols.len, symbol, sizeof symbol);
+    static const char core_symbol[] = "profctl_announce";
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(err, path);
+    if (!archive_writer_load(archive, old->data, old->len, err))
+        return fail_in(err, path);
+    if (memmem(buf_str(&archive->symbols), archive->symbols.len, core_symbol, sizeof core_symbol))
+        return true;
+    if (!add_runtime(archive, request, err))
+        return fail_in(err, path);
+    if (!archive_writer_save(archive, path_real(path).s, err))
+        return false;
+    return chmod(path, status.st_mode & ~(mode_t)S_IFMT) == 0 || fail_errno(err, path);
 }
 
 bool runtime_embed(const char *path, const struct runtime_request *request, prof_error *err)
 {
-    const struct path real = path_real(path);
-    struct stat status;
+    struct archive_writer archive = {0};
     struct mapping old;
-    if (stat(real.s, &status) != 0)
-        return fail_errno(err, path);
-    if (!fs_map(real.s, &old, err))
+    if (!fs_map(path, &old, err))
         return false;
-    struct ar archive = {0};
-    bool ok = ar_load(&archive, old.data, old.len, err) || fail_in(err, path);
+    const bool ok = rewrite(path, &old, &archive, request, err);
+    archive_writer_free(&archive);
     fs_unmap(&old);
-    if (ok && !has_runtime(&archive))
-        ok = (add_runtime(&archive, request, err) || fail_in(err, path)) &&
-             ar_write(&archive, real.s, err) &&
-             (chmod(real.s, status.st_mode & ALLPERMS) == 0 || fail_errno(err, path));
-    ar_free(&archive);
     return ok;
 }

@@ -5,42 +5,26 @@
 #include "inject/link.h"
 
 #include "inject/objects.h"
-#include "object/ar.h"
+#include "object/archive_writer.h"
 #include "object/symbols.h"
 #include "runtime/format.h"
-#include "toolchain/registry/registry.h"
 
-/* See hooks/runtime/wrap*.c, and note.c for the first. */
-static const char *const wrapped[] = {"profctl_identity_v1",
-                                      "_exit",
-                                      "_Exit",
-                                      "quick_exit",
-                                      "execl",
-                                      "execle",
-                                      "execlp",
-                                      "execv",
-                                      "execve",
-                                      "execveat",
-                                      "execvp",
-                                      "execvpe",
-                                      "fexecve",
-                                      "chroot",
-                                      "setuid",
-                                      "seteuid",
-                                      "setreuid",
-                                      "setresuid",
-                                      "prctl",
-                                      "syscall",
-                                      "seccomp_load"};
+/* The functions that hooks/runtime/wrap*.c stand in for. */
+static const char *const wrapped[] = {
+    "_exit",   "_Exit",    "quick_exit", "execl",   "execle",  "execlp",      "execv",
+    "execve",  "execveat", "execvp",     "execvpe", "fexecve", "chroot",      "setuid",
+    "seteuid", "setreuid", "setresuid",  "prctl",   "syscall", "seccomp_load"};
 
-static bool add_objects(struct ar *archive, const char *dir, const char *const *names,
-                        prof_error *err)
+static bool add_object(struct archive_writer *archive, const struct runtime_request *request,
+                       const char *dir, const char *name, prof_error *err)
 {
+    /* A library's handler could be called after the library has been unloaded. */
+    const unsigned flags = request->save_on_signal && !request->shared ? HOOK_SAVE_ON_SIGNAL : 0;
     struct buf object = {0};
-    bool ok = true;
-    for (; ok && *names; names++, buf_clear(&object))
-        ok =
-            runtime_read_object(dir, *names, &object, err) && ar_add(archive, *names, &object, err);
+    bool ok = str_eq(name, "note") ? runtime_read_note(dir, request, flags, &object, err)
+                                   : runtime_read_object(dir, name, &object, err);
+    if (ok)
+        ok = archive_writer_add(archive, name, &object, err);
     buf_free(&object);
     return ok;
 }
@@ -48,20 +32,16 @@ static bool add_objects(struct ar *archive, const char *dir, const char *const *
 static bool write_archive(const struct runtime_request *request, const char *dir, const char *path,
                           prof_error *err)
 {
-    /* A library's handler could be called after the library has been unloaded. */
-    const unsigned flags = request->save_on_signal && !request->shared ? HOOK_SAVE_ON_SIGNAL : 0;
-    struct ar archive = {0};
-    struct buf note = {0};
-    bool ok = true;
-    registry_each (backend, backends)
-        ok = ok &&
-             add_objects(&archive, dir,
-                         request->own_profile ? backend->objects_beside : backend->objects, err);
-    ok = ok && add_objects(&archive, dir, runtime_common_objects, err) &&
-         runtime_read_note(dir, request, flags, &note, err) &&
-         ar_add(&archive, "note", &note, err) && ar_write(&archive, path, err);
-    buf_free(&note);
-    ar_free(&archive);
+    struct archive_writer archive = {0};
+    struct strv names = {0};
+    runtime_list_objects(request->own_profile, &names);
+    bool ok = !names.failed || fail_memory(err);
+    for (size_t i = 0; ok && i < names.len; i++)
+        ok = add_object(&archive, request, dir, names.at[i], err);
+    if (ok)
+        ok = archive_writer_save(&archive, path, err);
+    archive_writer_free(&archive);
+    strv_free(&names);
     return ok;
 }
 
@@ -77,8 +57,12 @@ bool runtime_link_flags(const struct runtime_request *request, struct strv *flag
 {
     const struct path archive = path_of("%s/libprofctl-runtime.a", request->scratch_dir);
     struct path dir;
-    if (!runtime_objects(request, &dir, err) || !write_archive(request, dir.s, archive.s, err))
+    if (!runtime_objects(request, &dir, err))
         return false;
+    if (!write_archive(request, dir.s, archive.s, err))
+        return false;
+    /* The core that a static library may have brought is to read this link's note, not its own. */
+    strv_add(flags, "-Wl,--wrap=profctl_identity_v1");
     for (size_t i = 0; i < COUNT_OF(wrapped); i++)
         strv_addf(flags, "-Wl,--wrap=%s", wrapped[i]);
     /* Static libraries that the compiler adds after the archive need the wrappers too. */
@@ -103,8 +87,8 @@ static bool find_clashes(void *context, const char *name, GElf_Sym *symbol)
         clashes->has_imports |= GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
     else if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
         clashes->has_syscall |= str_eq(name, "syscall");
-    else /* the first name is the runtime's own */
-        for (size_t i = 1; i < COUNT_OF(wrapped); i++)
+    else
+        for (size_t i = 0; i < COUNT_OF(wrapped); i++)
             clashes->variable = str_eq(name, wrapped[i]) ? wrapped[i] : clashes->variable;
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "toolchain/toolchain.h"
 
+/* Borrows all that it points to. */
 struct runtime_request {
     const char *compiler; /* the real program */
     const struct backend *backend;
@@ -25,24 +26,21 @@ struct runtime_request {
     bool save_on_signal;
 };
 
-/* Builds the runtime unless it is cached. Fails, with the reason, if this compiler cannot have it.
- */
+/* Builds the runtime unless it is cached. Fails, with the reason, if this compiler cannot. */
 bool runtime_prepare(const struct runtime_request *request, prof_error *err);
 
 /* Adds everything that goes at the end of an instrumented link's command line. */
 bool runtime_link_flags(const struct runtime_request *request, struct strv *flags, prof_error *err);
-/* Adds only the libraries that the back end's objects need, for a link that another compiler
- * drives.
- */
+/* Adds only the libraries that the back end needs, for a link that another compiler drives. */
 void runtime_library_flags(const struct runtime_request *request, struct strv *flags);
 
 /*
  * Adds the runtime to a static library, so that it links and counts without profctl. `binary` and
- * `binary_name` stand for the library. Does nothing to one that has the runtime already.
+ * `binary_name` stand for the library. Does nothing to one that has the runtime already, and
+ * replaces it whole or not at all.
  */
 bool runtime_embed(const char *archive, const struct runtime_request *request, prof_error *err);
-/* A name that the linked binary has for a purpose of its own, and the runtime for libc's; or NULL.
- */
+/* A libc name that the runtime needs and the binary has taken for itself (static text), or NULL. */
 const char *runtime_clashing_name(const char *binary);
 
 #endif

@@ -16,11 +16,16 @@
 
 enum { MAX_OBJECT_SIZE = 64 << 20, LOCK_TRIES = 1000, LOCK_PAUSE_US = 20000 };
 
-const char *const runtime_common_objects[] = {"core", "wrap", "wrap_execveat", "wrap_libseccomp",
-                                              NULL};
+void runtime_list_objects(bool own_profile, struct strv *names)
+{
+    registry_each (backend, backends)
+        strv_extend(names,
+                    (char *const *)(own_profile ? backend->objects_beside : backend->objects));
+    strv_add_all(names, "core", "wrap", "wrap_execveat", "wrap_libseccomp", "note");
+}
 
-bool runtime_run_compiler(const struct runtime_request *request, const struct strv *args,
-                          struct buf *out, prof_error *err)
+bool runtime_run_compiler(const struct runtime_request *request, struct strv *args, struct buf *out,
+                          prof_error *err)
 {
     struct strv argv = {0};
     strv_add(&argv, request->compiler);
@@ -28,6 +33,7 @@ bool runtime_run_compiler(const struct runtime_request *request, const struct st
     strv_extend(&argv, args->at);
     const bool ok = argv.failed || args->failed ? fail_memory(err) : proc_output(argv.at, out, err);
     strv_free(&argv);
+    strv_free(args);
     return ok;
 }
 
@@ -36,28 +42,22 @@ static struct path object_path(const char *dir, const char *name)
     return path_of("%s/%s.o", dir, name);
 }
 
-static bool compile_each(const struct runtime_request *request, const char *const *names,
-                         const char *dir, prof_error *err)
+static bool compile(const struct runtime_request *request, const char *name, const char *dir,
+                    prof_error *err)
 {
-    bool ok = true;
-    for (; ok && *names; names++) {
-        const struct path object = object_path(dir, *names);
-        if (fs_exists(object.s))
-            continue;
-        struct strv args = {0};
-        strv_add_all(&args, "-xc", "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-lto",
-                     "-ffunction-sections", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-c", "-o",
-                     object.s);
-        /* Then a save needs no lazy binding, which takes kilobytes of stack. */
-        if (str_eq(*names, "core"))
-            strv_add(&args, "-fno-plt");
-        strv_addf(&args, "%s/%s.c", path_private("runtime").s, *names);
-        ok = runtime_run_compiler(request, &args, NULL, err) ||
-             fail_in(err, "cannot build the runtime hook");
-        chmod(object.s, 0644);
-        strv_free(&args);
-    }
-    return ok;
+    const struct path object = object_path(dir, name);
+    struct strv args = {0};
+    strv_add_all(&args, "-xc", "-std=gnu11", "-O2", "-g0", "-w", "-fPIC", "-fno-lto",
+                 "-ffunction-sections", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-c", "-o",
+                 object.s);
+    /* Then a save needs no lazy binding, which takes kilobytes of stack. */
+    if (str_eq(name, "core"))
+        strv_add(&args, "-fno-plt");
+    strv_addf(&args, "%s/%s.c", path_private("runtime").s, name);
+    if (!runtime_run_compiler(request, &args, NULL, err))
+        return fail_in(err, "cannot build the runtime hook");
+    chmod(object.s, 0644);
+    return true;
 }
 
 static bool check_library(const struct runtime_request *request, prof_error *err)
@@ -72,18 +72,19 @@ static bool check_library(const struct runtime_request *request, prof_error *err
     if (ok && !strchr(buf_str(&path), '/'))
         ok = fail(err, "%s has no %s for this target", request->compiler, library);
     buf_free(&path);
-    strv_free(&args);
     return ok;
 }
 
 static bool compile_all(const struct runtime_request *request, const char *dir, prof_error *err)
 {
-    bool ok = check_library(request, err) &&
-              compile_each(request, runtime_common_objects, dir, err) &&
-              compile_each(request, (const char *const[]){"note", NULL}, dir, err);
-    registry_each (backend, backends)
-        ok = ok && compile_each(request, backend->objects, dir, err) &&
-             compile_each(request, backend->objects_beside, dir, err);
+    struct strv names = {0};
+    runtime_list_objects(false, &names);
+    runtime_list_objects(true, &names);
+    strv_sort_unique(&names);
+    bool ok = names.failed ? fail_memory(err) : check_library(request, err);
+    for (size_t i = 0; ok && i < names.len; i++)
+        ok = compile(request, names.at[i], dir, err);
+    strv_free(&names);
     return ok;
 }
 
@@ -122,7 +123,8 @@ static bool build_in(const struct runtime_request *request, const char *parent, 
     bool ok = fs_is_dir(dir);
     if (!ok && fs_make_temp_dir(parent, &unfinished, err)) {
         ok = compile_all(request, unfinished.s, err);
-        if (ok && (chmod(unfinished.s, 0755) != 0 || rename(unfinished.s, dir) != 0))
+        chmod(unfinished.s, 0755);
+        if (ok && rename(unfinished.s, dir) != 0)
             ok = fs_is_dir(dir) || fail_errno(err, dir);
         fs_remove_tree(unfinished.s, NULL);
     }
@@ -138,8 +140,10 @@ bool runtime_objects(const struct runtime_request *request, struct path *dir, pr
         return false;
     if (request->cache_dir) {
         *dir = path_of("%s/%s", request->cache_dir, name.s);
-        if (fs_is_dir(dir->s) || (fs_make_dirs(request->cache_dir, 0755, NULL) &&
-                                  build_in(request, request->cache_dir, dir->s, NULL)))
+        if (fs_is_dir(dir->s))
+            return true;
+        fs_make_dirs(request->cache_dir, 0755, NULL);
+        if (build_in(request, request->cache_dir, dir->s, NULL))
             return true;
     }
     *dir = path_of("%s/%s", request->scratch_dir, name.s);

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "inject/link.h"
 
-/* The objects that belong to no back end; NULL-terminated. */
-extern const char *const runtime_common_objects[];
+/* Adds the names of a link's objects, in order. `own_profile` is as in the request. */
+void runtime_list_objects(bool own_profile, struct strv *names);
 
 /* The folder that holds NAME.o for each source, built now if need be. */
 bool runtime_objects(const struct runtime_request *request, struct path *dir, prof_error *err);
@@ -17,8 +17,8 @@ bool runtime_read_object(const char *dir, const char *name, struct buf *object, 
 bool runtime_read_note(const char *dir, const struct runtime_request *request, unsigned flags,
                        struct buf *object, prof_error *err);
 
-/* Runs the request's compiler quietly, with its ABI options and `args`. `out` may be NULL. */
-bool runtime_run_compiler(const struct runtime_request *request, const struct strv *args,
-                          struct buf *out, prof_error *err);
+/* Runs the compiler quietly, with its ABI options and `args`, which it frees. `out` may be NULL. */
+bool runtime_run_compiler(const struct runtime_request *request, struct strv *args, struct buf *out,
+                          prof_error *err);
 
 #endif

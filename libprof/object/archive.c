@@ -20,6 +20,17 @@ static size_t decimal(const char *digits, size_t width)
     return value;
 }
 
+static size_t size_of(const struct ar_hdr *header)
+{
+    return decimal(header->ar_size, sizeof header->ar_size);
+}
+
+/* The symbol index, or the list of long names. */
+static bool is_table(const struct ar_hdr *header)
+{
+    return header->ar_name[0] == '/' && !isdigit((unsigned char)header->ar_name[1]);
+}
+
 static struct path member_name(const struct archive_walk *walk, const struct ar_hdr *header)
 {
     struct cursor text = cursor_over(header->ar_name, sizeof header->ar_name);
@@ -35,28 +46,35 @@ static struct path member_name(const struct archive_walk *walk, const struct ar_
     return path_of("%.*s", end ? (int)(end - text.at) : 0, (const char *)text.at);
 }
 
+/* The next member or table, or NULL. `data` is left empty for a thin archive's member. */
+static const struct ar_hdr *take_entry(struct archive_walk *walk, struct cursor *data)
+{
+    const struct ar_hdr *header = (const void *)cursor_take(&walk->in, sizeof *header);
+    const size_t len = header && (is_table(header) || !walk->thin) ? size_of(header) : 0;
+    *data = cursor_split(&walk->in, len);
+    if (len % 2 && cursor_left(&walk->in))
+        cursor_u8(&walk->in);
+    return walk->in.failed ? NULL : header;
+}
+
+bool archive_walk_index(struct archive_walk *walk, struct cursor *index, prof_error *err)
+{
+    if (cursor_left(&walk->in) < sizeof(struct ar_hdr) || memcmp(walk->in.at, "/ ", 2) != 0)
+        return fail_invalid(err, "the archive has no 32-bit symbol index; run ranlib on it");
+    return take_entry(walk, index) || fail_invalid(err, "the archive is cut short");
+}
+
 bool archive_walk_next(struct archive_walk *walk, struct archive_member *member)
 {
-    for (const struct ar_hdr *header;
-         (header = (const void *)cursor_take(&walk->in, sizeof *header));) {
-        const size_t len = decimal(header->ar_size, sizeof header->ar_size);
-        const bool is_table =
-            header->ar_name[0] == '/' && !isdigit((unsigned char)header->ar_name[1]);
-        const bool is_stored = is_table || !walk->thin;
-        const struct cursor data = cursor_split(&walk->in, is_stored ? len : 0);
-        if (data.failed)
-            return false;
-        if (is_stored && len % 2 && cursor_left(&walk->in))
-            cursor_u8(&walk->in);
-        if (!is_table) {
-            *member =
-                (struct archive_member){member_name(walk, header), is_stored ? data.at : NULL, len};
-            return true;
-        }
+    const struct ar_hdr *header;
+    struct cursor data;
+    while ((header = take_entry(walk, &data)) && is_table(header))
         if (header->ar_name[1] == '/')
             walk->long_names = data;
-    }
-    return false;
+    if (header)
+        *member = (struct archive_member){member_name(walk, header), walk->thin ? NULL : data.at,
+                                          size_of(header)};
+    return header != NULL;
 }
 
 void archive_replace(struct cursor *rest, const struct archive_member *member,

@@ -1,4 +1,5 @@
-/* The members of a static library. */
+/* Reading a static library in the GNU format. Members point into its bytes; nothing is allocated.
+ */
 #ifndef OBJECT_ARCHIVE_H
 #define OBJECT_ARCHIVE_H
 
@@ -18,6 +19,9 @@ struct archive_walk {
 
 /* False if the bytes are no archive. */
 bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len);
+/* Takes the symbol index, which comes before the first member. Messages do not name the file. */
+bool archive_walk_index(struct archive_walk *walk, struct cursor *index, prof_error *err);
+/* False at the end, and where the archive is cut short. */
 bool archive_walk_next(struct archive_walk *walk, struct archive_member *member);
 
 /*

@@ -1,32 +1,15 @@
 #include "object/carried.h"
 
-#include <gelf.h>
 #include <string.h>
 
-#include "base/strv.h"
-
-static bool find_section(Elf *elf, GElf_Shdr *header)
-{
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (name && header->sh_type == SHT_PROGBITS && str_eq(name, TWIN_SECTION))
-            return true;
-    }
-    return false;
-}
+#include "object/elf_file.h"
 
 bool twin_find(const void *data, size_t len, struct carried_twin *twin)
 {
     GElf_Shdr section;
-    if (len < sizeof(Elf64_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)data, len);
-    const bool found = elf && find_section(elf, &section);
+    Elf *elf = elf_over(data, len);
+    const bool found =
+        elf_section_named(elf, TWIN_SECTION, &section) && section.sh_type == SHT_PROGBITS;
     elf_end(elf);
     if (!found || section.sh_offset % 8 || section.sh_offset > len ||
         section.sh_size > len - section.sh_offset || section.sh_size < sizeof twin->seal)

@@ -1,11 +1,10 @@
 #include "object/note.h"
 
-#include <gelf.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/fs.h"
 #include "object/carried.h"
+#include "object/elf_file.h"
 #include "runtime/module.h"
 
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(from) - 1, from)
@@ -14,7 +13,6 @@ static void note_from_identity(const struct hook_identity *identity, struct bina
 {
     note->id = le64_get(identity->binary);
     note->package = le64_get(identity->package);
-    note->embedded = le32_get(identity->flags) & HOOK_EMBEDDED;
     COPY_TEXT(note->package_name, identity->package_name);
     COPY_TEXT(note->name, identity->name);
     COPY_TEXT(note->store, identity->store);
@@ -42,19 +40,15 @@ static const struct hook_identity *find_identity(Elf *elf, const uint8_t *data, 
 
 bool note_parse(const void *data, size_t len, struct binary_note *note, prof_error *err)
 {
-    const struct hook_identity *identity = NULL;
     struct carried_twin twin;
     /* A binary's runs are counted under the name of its twin. */
     if (twin_find(data, len, &twin)) {
         data = twin.image.data;
         len = twin.image.size;
     }
-    if (len >= sizeof(Elf64_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0) {
-        elf_version(EV_CURRENT);
-        Elf *elf = elf_memory((char *)data, len);
-        identity = elf ? find_identity(elf, data, len) : NULL;
-        elf_end(elf);
-    }
+    Elf *elf = elf_over(data, len);
+    const struct hook_identity *identity = elf ? find_identity(elf, data, len) : NULL;
+    elf_end(elf);
     if (!identity)
         return fail_as(err, PROF_ERROR_NOT_FOUND, "not an instrumented binary");
     note_from_identity(identity, note);

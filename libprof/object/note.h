@@ -15,7 +15,6 @@ struct binary_note {
     char name[HOOK_NAME_SIZE]; /* the base name at the time of linking */
     char store[HOOK_STORE_SIZE];
     char family[HOOK_FAMILY_SIZE];
-    bool embedded; /* it came with a static library, into a link that profctl did not see */
 };
 
 /* PROF_ERROR_NOT_FOUND for any readable file without a note, ELF or not. Stripping keeps it. */

@@ -1,7 +1,6 @@
 #include "object/symbols.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include "object/elf_file.h"
 
 static bool fail_elf(prof_error *err)
 {
@@ -31,8 +30,7 @@ static bool visit_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, cha
 
 bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *context, prof_error *err)
 {
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(object->data, object->len);
+    Elf *elf = elf_over(object->data, object->len);
     bool ok = elf_kind(elf) == ELF_K_ELF || fail_invalid(err, "not an ELF object");
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(elf, section));)
@@ -44,11 +42,9 @@ bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *contex
 
 void symbols_visit_binary(const char *binary, symbol_visitor *visit, void *context)
 {
-    const int fd = open(binary, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    struct elf_file file;
+    elf_file_open(&file, binary);
+    Elf *elf = file.elf;
     GElf_Shdr header;
     GElf_Sym symbol;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -61,6 +57,5 @@ void symbols_visit_binary(const char *binary, symbol_visitor *visit, void *conte
                 visit(context, name, &symbol);
         }
     }
-    elf_end(elf);
-    close(fd);
+    elf_file_close(&file);
 }

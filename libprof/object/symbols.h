@@ -9,8 +9,9 @@
 /* May change the symbol, and with it the object's bytes. Gives false when memory is short. */
 typedef bool symbol_visitor(void *context, const char *name, GElf_Sym *symbol);
 
+/* Visits the defined, global symbols of an ELF object. Messages do not name it. */
 bool symbols_visit(const struct buf *object, symbol_visitor *visit, void *context, prof_error *err);
-/* Visits all of a binary's symbols, defined or not, and changes none. Some come twice. */
+/* Visits all of a file's symbols, some twice, and changes none. An unreadable file has none. */
 void symbols_visit_binary(const char *binary, symbol_visitor *visit, void *context);
 
 #endif

@@ -60,11 +60,9 @@ static void open_vdso(struct elf_file *file)
 {
     char *image = (char *)getauxval(AT_SYSINFO_EHDR);
     const Elf64_Ehdr *header = (const void *)image;
-    elf_version(EV_CURRENT);
     file->fd = -1;
     if (image)
-        file->elf =
-            elf_memory(image, (size_t)header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
+        file->elf = elf_over(image, (size_t)header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
 }
 
 static struct module *known(const struct modules *modules, uint64_t key)

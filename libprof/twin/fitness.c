@@ -1,10 +1,10 @@
 #include "twin/fitness.h"
 
-#include <gelf.h>
 #include <string.h>
 
 #include "base/strv.h"
 #include "base/vec.h"
+#include "object/elf_file.h"
 
 /* The names that a binary shares with others, and those that it merely has. All are sorted. */
 struct symbol_lists {
@@ -46,8 +46,7 @@ static void add_symbols(Elf *elf, uint32_t table, struct symbol_lists *lists)
 static struct symbol_lists list_symbols(struct twin_elf file)
 {
     struct symbol_lists lists = {0};
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)file.data, file.size);
+    Elf *elf = elf_over(file.data, file.size);
     add_symbols(elf, SHT_DYNSYM, &lists);
     add_symbols(elf, SHT_SYMTAB, &lists);
     lists.all.failed |=

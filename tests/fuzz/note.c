@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "object/ar.h"
+#include "object/archive_writer.h"
 #include "object/note.h"
 #include "toolchain/registry/registry.h"
 
@@ -12,8 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
     if (note_parse(data, len, &note, NULL) && strlen(note.store) >= sizeof note.store)
         abort();
     holds_instrumented_code(data, len);
-    struct ar archive = {0};
-    ar_load(&archive, data, len, NULL);
-    ar_free(&archive);
+    struct archive_writer archive = {0};
+    archive_writer_load(&archive, data, len, NULL);
+    archive_writer_free(&archive);
     return 0;
 }

@@ -1,8 +1,8 @@
 /* The profile records in an ELF file. Edits are made in place, so that nothing else can change. */
-#include <gelf.h>
 #include <string.h>
 
 #include "base/strv.h"
+#include "object/elf_file.h"
 #include "toolchain/llvm/object.h"
 
 #define FAT_LTO_SECTION ".llvm.lto"
@@ -92,8 +92,7 @@ static void note_group(struct editor *editor, const struct section *group)
 
 static bool editor_open(struct editor *editor)
 {
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(editor->file->data, editor->file->len);
+    Elf *elf = elf_over(editor->file->data, editor->file->len);
     const bool ok = elf ? read_headers(editor, elf) : fail_damaged(editor->err);
     elf_end(elf);
     vec_each (section, &editor->sections) {

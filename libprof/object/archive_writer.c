@@ -1,10 +1,9 @@
-#include "object/ar.h"
+#include "object/archive_writer.h"
 
 #include <ar.h>
-#include <gelf.h>
-#include <string.h>
 
 #include "base/fs.h"
+#include "object/archive.h"
 #include "object/symbols.h"
 
 static void add_header(struct buf *out, const char *name, size_t size)
@@ -24,7 +23,7 @@ static uint32_t take_index_word(struct cursor *in)
     return __builtin_bswap32(cursor_u32(in));
 }
 
-static bool load_index(struct ar *archive, struct cursor index, size_t first_member,
+static bool load_index(struct archive_writer *archive, struct cursor index, size_t first_member,
                        prof_error *err)
 {
     const size_t count = take_index_word(&index);
@@ -40,36 +39,30 @@ static bool load_index(struct ar *archive, struct cursor index, size_t first_mem
     return !index.failed || fail_invalid(err, "the archive's symbol index is damaged");
 }
 
-bool ar_load(struct ar *archive, const void *data, size_t len, prof_error *err)
+bool archive_writer_load(struct archive_writer *archive, const void *data, size_t len,
+                         prof_error *err)
 {
-    struct cursor in = cursor_over(data, len);
-    const uint8_t *magic = cursor_take(&in, SARMAG);
-    if (!magic || memcmp(magic, ARMAG, SARMAG) != 0)
+    struct archive_walk walk;
+    struct cursor index;
+    if (!archive_walk_begin(&walk, data, len) || walk.thin)
         return fail_invalid(err, "not an ordinary static library");
-    const struct ar_hdr *header = (const void *)cursor_take(&in, sizeof *header);
-    if (!header || memcmp(header->ar_name, "/ ", 2) != 0)
-        return fail_invalid(err, "the archive has no 32-bit symbol index; run ranlib on it");
-    char digits[sizeof header->ar_size + 1] = {0};
-    memcpy(digits, header->ar_size, sizeof header->ar_size);
-    const size_t size = strtoul(digits, NULL, 10);
-    const struct cursor index = cursor_split(&in, size);
-    cursor_take(&in, size % 2);
-    if (in.failed)
-        return fail_invalid(err, "the archive is cut short");
-    buf_add(&archive->members, in.at, cursor_left(&in));
+    if (!archive_walk_index(&walk, &index, err))
+        return false;
+    buf_add(&archive->members, walk.in.at, cursor_left(&walk.in));
     pad(&archive->members);
-    return load_index(archive, index, len - cursor_left(&in), err);
+    return load_index(archive, index, len - cursor_left(&walk.in), err);
 }
 
 static bool index_symbol(void *context, const char *name, GElf_Sym *symbol)
 {
-    struct ar *archive = context;
+    struct archive_writer *archive = context;
     (void)symbol;
     buf_add_cstr(&archive->symbols, name);
     return vec_add(&archive->offsets, archive->members.len);
 }
 
-bool ar_add(struct ar *archive, const char *name, const struct buf *object, prof_error *err)
+bool archive_writer_add(struct archive_writer *archive, const char *name, const struct buf *object,
+                        prof_error *err)
 {
     if (!symbols_visit(object, index_symbol, archive, err))
         return fail_in(err, name);
@@ -79,7 +72,7 @@ bool ar_add(struct ar *archive, const char *name, const struct buf *object, prof
     return true;
 }
 
-bool ar_write(const struct ar *archive, const char *path, prof_error *err)
+bool archive_writer_save(const struct archive_writer *archive, const char *path, prof_error *err)
 {
     const size_t index_size = (4 + 4 * archive->offsets.len + archive->symbols.len + 1) / 2 * 2;
     const size_t first_member = SARMAG + sizeof(struct ar_hdr) + index_size;
@@ -100,7 +93,7 @@ bool ar_write(const struct ar *archive, const char *path, prof_error *err)
     return ok;
 }
 
-void ar_free(struct ar *archive)
+void archive_writer_free(struct archive_writer *archive)
 {
     buf_free(&archive->members);
     buf_free(&archive->symbols);
