@@ -78,6 +78,7 @@ struct driver {
     bool (*compile)(const struct job *job, const struct job_source *source, const char *output,
                     prof_error *err);
     const char *const *variables; /* those of the environment that it reads; NULL-terminated */
+    bool makes_twins;             /* a call may be run twice, and a link given its objects' twins */
 };
 
 struct sink;

@@ -21,14 +21,18 @@ static struct path twin_of(const char *dir, const void *data, size_t len)
     return path_of("%s/%016" PRIx64, dir, hash_bytes(data, len));
 }
 
-bool twin_object_keep(const char *dir, const char *object, const struct buf *twin, prof_error *err)
+bool twin_object_keep(const char *dir, const char *object, const char *twin, prof_error *err)
 {
     struct mapping file;
-    if (!fs_make_dirs(dir, 0700, err) || !fs_map(object, &file, err))
+    if (!fs_map(object, &file, err))
         return false;
     const struct path path = twin_of(dir, file.data, file.len);
     fs_unmap(&file);
-    return fs_write(path.s, twin, 0, err);
+    if (!fs_map(twin, &file, err))
+        return false;
+    const bool ok = fs_write(path.s, &(struct buf){(char *)file.data, .len = file.len}, 0, err);
+    fs_unmap(&file);
+    return ok;
 }
 
 struct substitution {

@@ -5,14 +5,13 @@
 #ifndef TWIN_OBJECTS_H
 #define TWIN_OBJECTS_H
 
-#include "base/buf.h"
 #include "base/path.h"
 #include "base/strv.h"
 
-/* The folder, among a build's records. */
+/* The folder, among a build's records. The wrapper makes it. */
 struct path twin_objects_dir(const char *records_dir);
-/* Keeps `twin` as the twin of the file `object` as it is now. */
-bool twin_object_keep(const char *dir, const char *object, const struct buf *twin, prof_error *err);
+/* Keeps a copy of the file `twin` as the twin of the file `object` as it is now. */
+bool twin_object_keep(const char *dir, const char *object, const char *twin, prof_error *err);
 
 /*
  * Copies a link's arguments, with response files expanded, to `twin_args`, naming the twins of

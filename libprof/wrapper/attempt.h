@@ -21,6 +21,15 @@ struct wrap {
     bool ran;
 };
 
+/*
+ * The steps of a call. `wrap_begin` reads the command line, and is false if there is nothing to
+ * carry out; `wrap_run` does what the session's mode asks. End it once, in either case.
+ */
+bool wrap_begin(struct wrap *wrap);
+void wrap_run(struct wrap *wrap);
+void wrap_log(struct wrap *wrap);
+void wrap_end(struct wrap *wrap);
+
 enum attempt_flags {
     ATTEMPT_WITH_FLAGS = 1, /* the job's; the compiler's errors are held back */
     ATTEMPT_DIRECT = 2,     /* without launchers, which would not carry our files along */
@@ -52,5 +61,7 @@ bool examine_sources(struct wrap *wrap, prof_error *why);
 void wrap_instrument(struct wrap *wrap);
 void wrap_instrumented_probe(struct wrap *wrap);
 void wrap_optimize(struct wrap *wrap);
+/* In place of wrap_run and wrap_log. */
+void wrap_with_twin(struct wrap *wrap);
 
 #endif

@@ -30,6 +30,8 @@ bool session_write(const struct session *session, prof_error *err)
     row_u64(&row, session->save_on_signal);
     row_u64(&row, session->trace_level);
     row_u64(&row, session_errors_id());
+    row_u64(&row, session->one_in);
+    row_u64(&row, session->optimized_too);
     row_end(&row);
     const bool ok = fs_write(file_in(session->dir.s).s, &row, 0, err);
     buf_free(&row);
@@ -49,7 +51,9 @@ static void take_fields(const struct strv *row, struct session *session)
     session->counters = (enum counter_update)row_field_u64(row, field++);
     session->save_on_signal = row_field_u64(row, field++);
     session->trace_level = (enum trace_level)row_field_u64(row, field++);
-    session->errors_id = row_field_u64(row, field);
+    session->errors_id = row_field_u64(row, field++);
+    session->one_in = (unsigned)row_field_u64(row, field++);
+    session->optimized_too = row_field_u64(row, field++);
 }
 
 bool session_read(const char *dir, struct session *session, prof_error *err)
@@ -66,6 +70,17 @@ bool session_read(const char *dir, struct session *session, prof_error *err)
     strv_free(&row);
     buf_free(&text);
     return ok;
+}
+
+bool session_makes_twins(const struct session *session)
+{
+    return session->mode == MODE_INSTRUMENT && session->one_in > 1;
+}
+
+bool session_optimizes(const struct session *session)
+{
+    return session->mode == MODE_OPTIMIZE ||
+           (session_makes_twins(session) && session->optimized_too);
 }
 
 uint64_t session_errors_id(void)

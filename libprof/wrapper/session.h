@@ -22,12 +22,18 @@ struct session {
     struct path cache_dir;   /* lasting: the wrapper's links, compiled runtimes and plugins */
     enum counter_update counters;
     bool save_on_signal;
+    unsigned one_in;    /* above 1, MODE_INSTRUMENT puts the counters in twins */
+    bool optimized_too; /* and then the snapshot optimises the binaries that carry those */
     enum trace_level trace_level;
     uint64_t errors_id; /* the session_errors_id of the process that wrote it */
 };
 
 bool session_write(const struct session *session, prof_error *err);
 bool session_read(const char *dir, struct session *session, prof_error *err);
+
+bool session_makes_twins(const struct session *session);
+/* Whether the build is given a snapshot. */
+bool session_optimizes(const struct session *session);
 
 /* Tells apart the files that standard error may lead to. */
 uint64_t session_errors_id(void);

@@ -37,8 +37,20 @@ static bool begin_job(struct wrap *wrap)
     return true;
 }
 
-static void end_job(struct job *job)
+bool wrap_begin(struct wrap *wrap)
 {
+    const struct command *command = wrap->command;
+    prof_error why;
+    if (driver_of(command->program.s)->parse(command->args, &wrap->call, &why))
+        return wrap->call.builds && begin_job(wrap);
+    set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
+    wrap_log(wrap);
+    return false;
+}
+
+void wrap_end(struct wrap *wrap)
+{
+    struct job *job = &wrap->job;
     vec_each (source, &job->sources)
         job_source_clear(source);
     vec_free(&job->sources);
@@ -46,6 +58,9 @@ static void end_job(struct job *job)
     strv_free(&job->flags);
     strv_free(&job->env);
     strv_free(&job->args);
+    strv_free(&wrap->runtime_flags);
+    logged_call_clear(&wrap->entry);
+    call_clear(&wrap->call);
 }
 
 static void list_files(struct wrap *wrap)
@@ -90,7 +105,7 @@ static void digest_outputs(struct logged_call *entry)
         written_files_add(&entry->wrote, entry->binary);
 }
 
-static void write_log(struct wrap *wrap)
+void wrap_log(struct wrap *wrap)
 {
     struct logged_call *entry = &wrap->entry;
     entry->dir = strdup(path_absolute(".").s);
@@ -143,7 +158,7 @@ static bool treat(struct wrap *wrap, void (*treatment)(struct wrap *), prof_erro
     return true;
 }
 
-static void run_in_mode(struct wrap *wrap)
+void wrap_run(struct wrap *wrap)
 {
     const enum build_mode mode = wrap->session->mode;
     prof_error why;
@@ -174,7 +189,7 @@ static void run_probe(struct wrap *wrap)
     if (wrap->session->mode == MODE_INSTRUMENT && may_link_counters(&wrap->call))
         treat(wrap, wrap_instrumented_probe, NULL);
     set_outcome(wrap, OUTCOME_PROBE, NULL);
-    write_log(wrap);
+    wrap_log(wrap);
 }
 
 /* Puts what a pipe brings into a file under the same descriptor, so that it can be read again. */
@@ -207,25 +222,21 @@ static void run_call(struct wrap *wrap)
         run_probe(wrap);
         return;
     }
-    run_in_mode(wrap);
+    if (session_makes_twins(wrap->session)) {
+        wrap_with_twin(wrap);
+        return;
+    }
+    wrap_run(wrap);
     if (wrap->ran)
-        write_log(wrap);
+        wrap_log(wrap);
 }
 
 bool wrap_call(const struct session *session, const struct command *command, bool colour,
                struct wrap_result *result)
 {
     struct wrap wrap = {session, command, colour, .result = result};
-    prof_error why;
-    if (!driver_of(command->program.s)->parse(command->args, &wrap.call, &why)) {
-        set_outcome(&wrap, OUTCOME_UNTOUCHED, why.message);
-        write_log(&wrap);
-    } else if (wrap.call.builds && begin_job(&wrap)) {
+    if (wrap_begin(&wrap))
         run_call(&wrap);
-    }
-    end_job(&wrap.job);
-    strv_free(&wrap.runtime_flags);
-    logged_call_clear(&wrap.entry);
-    call_clear(&wrap.call);
+    wrap_end(&wrap);
     return wrap.ran;
 }

@@ -98,7 +98,7 @@ static const char *const variables[] = {"PATH",
                                         NULL};
 
 const struct driver cc_driver = {is_program,     ask,     recognize, cc_parse,
-                                 cc_fingerprint, compile, variables};
+                                 cc_fingerprint, compile, variables, .makes_twins = true};
 
 bool cc_run(const struct job *job, const struct job_source *source, const struct strv *extra,
             struct proc proc, prof_error *err)
