@@ -32,6 +32,8 @@ bool session_write(const struct session *session, prof_error *err)
     row_u64(&row, session_errors_id());
     row_u64(&row, session->one_in);
     row_u64(&row, session->optimized_too);
+    row_u64(&row, session->effort);
+    row_u64(&row, session->no_interposition);
     row_end(&row);
     const bool ok = fs_write(file_in(session->dir.s).s, &row, 0, err);
     buf_free(&row);
@@ -54,6 +56,8 @@ static void take_fields(const struct strv *row, struct session *session)
     session->errors_id = row_field_u64(row, field++);
     session->one_in = (unsigned)row_field_u64(row, field++);
     session->optimized_too = row_field_u64(row, field++);
+    session->effort = (enum effort)row_field_u64(row, field++);
+    session->no_interposition = row_field_u64(row, field++);
 }
 
 bool session_read(const char *dir, struct session *session, prof_error *err)

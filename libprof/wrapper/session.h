@@ -21,7 +21,8 @@ struct session {
     struct path log;         /* see record/log.h */
     struct path cache_dir;   /* lasting: the wrapper's links, compiled runtimes and plugins */
     enum counter_update counters;
-    bool save_on_signal;
+    bool save_on_signal, no_interposition;
+    enum effort effort;
     unsigned one_in;    /* above 1, MODE_INSTRUMENT puts the counters in twins */
     bool optimized_too; /* and then the snapshot optimises the binaries that carry those */
     enum trace_level trace_level;
