@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "flush/remote.h"
@@ -14,8 +15,11 @@ static bool read_maps(pid_t pid, struct buf *maps, prof_error *err)
     return fs_read(path_of("/proc/%d/maps", pid).s, MAX_MAPS_SIZE, maps, err);
 }
 
-/* The path in the next line that maps a file's beginning readably, and its address; or NULL. */
-static const char *next_file(char **maps, uint64_t *start)
+/*
+ * The path in the next line that maps a file's beginning readably, and its address; or NULL. Any
+ * part of `program` will do, since its twin begins in the middle.
+ */
+static const char *next_file(char **maps, const char *program, uint64_t *start)
 {
     for (const char *line; (line = strsep(maps, "\n"));) {
         char readable;
@@ -26,7 +30,7 @@ static const char *next_file(char **maps, uint64_t *start)
             continue;
         const char *path = line + path_at;
         /* Reading a device's memory can have effects. */
-        if (readable == 'r' && !offset && inode &&
+        if (readable == 'r' && (!offset || str_eq(path, program)) && inode &&
             (!str_starts(path, "/dev/") || str_starts(path, "/dev/shm/")))
             return path;
     }
@@ -38,7 +42,7 @@ void remote_list_files(pid_t pid, struct strv *paths)
     struct buf maps = {0};
     char *rest = read_maps(pid, &maps, NULL) ? maps.data : NULL;
     uint64_t start;
-    for (const char *path; (path = next_file(&rest, &start));)
+    for (const char *path; (path = next_file(&rest, "", &start));)
         strv_add(paths, path);
     buf_free(&maps);
 }
@@ -115,8 +119,10 @@ bool remote_find_binaries(const struct remote *remote, remote_binary_list *binar
     struct buf maps = {0};
     struct remote_binary binary;
     bool ok = read_maps(remote->pid, &maps, err);
-    char *rest = maps.data;
-    for (uint64_t start; ok && next_file(&rest, &start);)
+    char *rest = maps.data, program[PATH_MAX + 1] = "";
+    if (readlink(path_of("/proc/%d/exe", remote->pid).s, program, PATH_MAX) < 0)
+        *program = '\0';
+    for (uint64_t start; ok && next_file(&rest, program, &start);)
         if (read_binary(remote, start, &binary))
             ok = vec_add(binaries, binary) || fail_memory(err);
     buf_free(&maps);

@@ -1,7 +1,6 @@
 #include "twin/carry.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "base/hash.h"
 #include "base/proc.h"
 #include "object/carried.h"
+#include "object/elf_file.h"
 #include "twin/fitness.h"
 
 static bool compile(const struct carry_request *request, const char *name, const char *option,
@@ -78,7 +78,7 @@ bool twin_link_flags(const struct carry_request *request, struct strv *flags, pr
 /* Leaves out what installers rightly change: notes, dynamic tables and the loader's name. */
 static bool list_spans(struct twin_elf carrier, struct twin_seal *seal, prof_error *why)
 {
-    Elf *elf = elf_memory((char *)carrier.data, carrier.size);
+    Elf *elf = elf_over(carrier.data, carrier.size);
     size_t names = 0, count = 0;
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;

@@ -14,19 +14,11 @@ struct symbol_lists {
     struct strv all;
 };
 
-static Elf_Data *section_data(Elf *elf, uint32_t type, GElf_Shdr *header)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type == type)
-            return elf_getdata(section, NULL);
-    return NULL;
-}
-
 static void add_symbols(Elf *elf, uint32_t table, struct symbol_lists *lists)
 {
     GElf_Shdr header;
-    Elf_Data *versions = section_data(elf, SHT_GNU_versym, &header);
-    Elf_Data *symbols = section_data(elf, table, &header);
+    Elf_Data *versions = elf_getdata(elf_section_typed(elf, SHT_GNU_versym, &header), NULL);
+    Elf_Data *symbols = elf_getdata(elf_section_typed(elf, table, &header), NULL);
     GElf_Sym symbol;
     for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
