@@ -2,7 +2,7 @@
 #include "manager/emerge_line.h"
 #include "manager/portage.h"
 
-struct choice {
+struct emerge_choice {
     bool profile, evaluate, force;
 };
 
@@ -20,9 +20,9 @@ static int evaluate(const struct cli_command *self, char **args, bool force)
 }
 
 /* Our own words are parsed; all the others stay in argv, for emerge. */
-static struct choice take_own_options(const struct cli_command *self, char **argv)
+static struct emerge_choice take_own_options(const struct cli_command *self, char **argv)
 {
-    struct choice choice = {0};
+    struct emerge_choice choice = {0};
     const struct cli_option options[] = {
         {"profile", 0, NULL, "Instrument what is built", .flag = &choice.profile},
         {"profile-evaluate", 0, NULL, "As 'profctl evaluate'", .flag = &choice.evaluate},
@@ -44,7 +44,7 @@ static struct choice take_own_options(const struct cli_command *self, char **arg
 
 static int run(const struct cli_command *self, char **argv)
 {
-    const struct choice choice = take_own_options(self, argv);
+    const struct emerge_choice choice = take_own_options(self, argv);
     if (choice.profile && (choice.evaluate || choice.force))
         return cli_usage_error(self, "a package is either instrumented or evaluated");
     if (choice.evaluate || choice.force)

@@ -12,12 +12,10 @@ static double matched_of(const struct evaluation *item)
     return item->verdict == VERDICT_OPTIMIZED ? item->package.matched : NAN;
 }
 
-static void list_artifacts(const struct evaluation *item, struct strv *paths)
+static struct strv artifacts_of(const struct evaluation *item)
 {
-    vec_each (entry, &item->package.recipe)
-        if (recipe_entry_value(*entry, "artifact") &&
-            (item->verdict == VERDICT_OPTIMIZED || item->verdict == VERDICT_PLAIN))
-            strv_add(paths, recipe_entry_value(*entry, "artifact"));
+    const bool built = item->verdict == VERDICT_OPTIMIZED || item->verdict == VERDICT_PLAIN;
+    return recipe_values(built ? &item->package.recipe : &(struct strv){0}, "artifact");
 }
 
 static void print_json(const evaluation_list *plan)
@@ -26,8 +24,7 @@ static void print_json(const evaluation_list *plan)
     json_object(&json, NULL);
     json_array(&json, "packages");
     vec_each (item, plan) {
-        struct strv artifacts = {0};
-        list_artifacts(item, &artifacts);
+        struct strv artifacts = artifacts_of(item);
         json_object(&json, NULL);
         json_str(&json, "name", item->package.name);
         json_str(&json, "version", *item->package.version ? item->package.version : NULL);
@@ -54,16 +51,13 @@ static bool print_table(const evaluation_list *plan, bool pretend)
     };
     struct table table = {.columns = columns};
     vec_each (item, plan) {
-        struct strv artifacts = {0};
+        struct strv artifacts = artifacts_of(item);
         struct buf note = {0};
-        list_artifacts(item, &artifacts);
         buf_add_str(&note, buf_str(&item->reason));
+        if (artifacts.len)
+            buf_add_str(&note, note.len ? "; made" : "made");
         vec_each (path, &artifacts)
-            buf_printf(&note, "%s%s",
-                       path > artifacts.at ? " "
-                       : note.len          ? "; made "
-                                           : "made ",
-                       *path);
+            buf_printf(&note, " %s", *path);
         table_row(&table, 0);
         table_text(&table, item->package.name);
         table_text(&table, item->package.version);

@@ -67,21 +67,11 @@ static int run_step(step *run, char **argv)
     prof_error err;
     bool ok = stage_load(argv[0], &stage, &err);
     cli_common.store = stage.session.store.s;
-    ok = ok && run(&stage, argv + 1, &err);
+    if (ok)
+        ok = run(&stage, argv + 1, &err);
     cli_common.store = NULL;
     stage_clear(&stage);
     return ok ? CLI_OK : cli_fail(&err);
-}
-
-static void print_change(const char *change, struct json *json, struct buf *script)
-{
-    const struct path name = path_of("%.*s", (int)strcspn(change, "="), change);
-    const char *value = change + strlen(name.s) + 1;
-    if (cli_common.json)
-        json_str(json, name.s, value);
-    buf_printf(script, "export %s=", name.s);
-    escape_shell(script, value);
-    buf_add_str(script, "\n");
 }
 
 static const char *new_root;
@@ -89,19 +79,30 @@ static const char *new_root;
 static bool print_environment(struct stage *stage, char **operands, prof_error *err)
 {
     (void)operands;
+    if (new_root && !stage_set_root(stage, new_root, err))
+        return false;
     struct strv env = {0};
+    if (!stage_environment(stage, &env, err)) {
+        strv_free(&env);
+        return false;
+    }
     struct buf script = {0};
     struct json json = {.out = stdout};
-    bool ok =
-        (!new_root || stage_set_root(stage, new_root, err)) && stage_environment(stage, &env, err);
-    if (ok && cli_common.json)
+    if (cli_common.json)
         json_object(&json, NULL);
-    vec_each (change, &env)
-        if (ok)
-            print_change(*change, &json, &script);
-    if (ok && cli_common.json)
+    vec_each (change, &env) {
+        const struct path name = path_of("%.*s", (int)strcspn(*change, "="), *change);
+        const char *value = *change + strlen(name.s) + 1;
+        if (cli_common.json)
+            json_str(&json, name.s, value);
+        buf_printf(&script, "export %s=", name.s);
+        escape_shell(&script, value);
+        buf_add_str(&script, "\n");
+    }
+    const bool ok = !script.failed || fail_memory(err);
+    if (cli_common.json)
         json_end_object(&json);
-    else if ((ok = ok && (!script.failed || fail_memory(err))))
+    else if (ok)
         fputs(buf_str(&script), stdout);
     strv_free(&env);
     buf_free(&script);
@@ -159,8 +160,9 @@ static int commit(const struct cli_command *self, char **argv)
         return run_step(commit_stage, argv);
     struct stage stage;
     prof_error err;
-    const bool ok = pack_read(cli_store(), pack_path, argv[0], &stage, &err) &&
-                    stage_commit(cli_store(), &stage, &err);
+    bool ok = pack_read(cli_store(), pack_path, argv[0], &stage, &err);
+    if (ok)
+        ok = stage_commit(cli_store(), &stage, &err);
     stage_clear(&stage);
     return ok ? CLI_OK : cli_fail(&err);
 }

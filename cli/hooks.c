@@ -5,6 +5,7 @@
 #include "manager/manager.h"
 #include "report/escape.h"
 #include "report/json.h"
+#include "store/store.h"
 
 static void report(const struct dropins *dropins, const char *verb)
 {
@@ -59,13 +60,14 @@ static int run(const struct cli_command *self, char **argv)
         cli_parse(self, options, argv) == 1 ? manager_named(argv[0]) : NULL;
     if (!manager)
         return cli_usage_error(self, "name one package manager: %s", manager_names().s);
-    struct dropins dropins = {0};
-    prof_error err;
-    const bool ok =
-        manager->list_dropins(cli_store(), root ? path_real(root).s : NULL, &dropins, &err) &&
-        (self == &cmd_hooks_install ? install : uninstall)(&dropins, &err);
+    struct dropins dropins = {.store = cli_store()->dir.s};
+    prof_error *err = &dropins.error;
+    bool ok =
+        manager->list_dropins(root ? path_real(root).s : NULL, &dropins, err) && !*err->message;
+    if (ok)
+        ok = (self == &cmd_hooks_install ? install : uninstall)(&dropins, err);
     dropins_clear(&dropins);
-    return ok ? CLI_OK : cli_fail(&err);
+    return ok ? CLI_OK : cli_fail(err);
 }
 
 const struct cli_command cmd_hooks_install = {

@@ -1,5 +1,4 @@
 #include "upkeep/reset.h"
-#include "base/vec.h"
 #include "cli.h"
 #include "report/json.h"
 
@@ -21,10 +20,9 @@ static int run(const struct cli_command *self, char **argv)
         json_object(&json, NULL);
         json_strs(&json, "reset", done.at);
         json_end_object(&json);
-    } else {
-        vec_each (name, &done)
-            cli_say("forgot %s", *name);
     }
+    for (size_t i = 0; !cli_common.json && i < done.len; i++)
+        cli_say("forgot %s", done.at[i]);
     strv_free(&done);
     return status;
 }

@@ -10,10 +10,11 @@ static int report_package(const struct store *store, const struct run_list *list
     struct package_status status = {0};
     const struct run_span files = runs_of_package(list, name);
     prof_error err;
-    const bool ok =
-        package_load(store, name, &package, &err) &&
-        (package.exists || files.len || fail(&err, "%s has no package '%s'", store->dir.s, name)) &&
-        status_of(store, &package, files, &status, &err);
+    bool ok = package_load(store, name, &package, &err);
+    if (ok && !package.exists && !files.len)
+        ok = fail(&err, "%s has no package '%s'", store->dir.s, name);
+    if (ok)
+        ok = status_of(store, &package, files, &status, &err);
     if (ok && cli_common.json)
         report_status_json(json, &package, &status);
     else if (ok)
@@ -47,15 +48,6 @@ static int report_all(const struct store *store, const struct run_list *list,
     return status;
 }
 
-static int print_names(const struct strv *names, FILE *out)
-{
-    vec_each (name, names) {
-        escape_terminal(out, *name);
-        fputc('\n', out);
-    }
-    return CLI_OK;
-}
-
 static int run(const struct cli_command *self, char **argv)
 {
     bool names_only = false;
@@ -69,25 +61,25 @@ static int run(const struct cli_command *self, char **argv)
     struct strv names = {0};
     struct buf text = {0};
     prof_error err;
-    if (!store_lock(store, &err))
+    if (!runs_open(store, &list, &err))
         return cli_fail(&err);
     /* The report is held back until the lock is released, so that a pager holds up no build. */
     FILE *out = open_memstream(&text.data, &text.len);
-    const bool ok = runs_scan(store, &list, &err) && (out || fail_memory(&err)) &&
-                    (operands || status_names(store, &list, &names, &err));
+    const bool ok = out ? operands || status_names(store, &list, &names, &err) : fail_memory(&err);
     runs_warn(store, &list);
     strv_extend(&names, argv);
-    int status = !ok          ? cli_fail(&err)
-                 : names_only ? print_names(&names, out)
-                              : report_all(store, &list, &names, out);
-    store_unlock(store);
+    int status = !ok ? cli_fail(&err) : names_only ? CLI_OK : report_all(store, &list, &names, out);
+    for (size_t i = 0; ok && names_only && i < names.len; i++) {
+        escape_terminal(out, names.at[i]);
+        fputc('\n', out);
+    }
+    runs_close(store, &list);
     if (out && fclose(out) == 0)
         fwrite(text.data, 1, text.len, stdout);
     else
         status = CLI_FAILED;
     buf_free(&text);
     strv_free(&names);
-    runs_clear(&list);
     return status;
 }
 

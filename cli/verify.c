@@ -7,37 +7,37 @@
 #include "report/escape.h"
 #include "report/json.h"
 
-static void report(const struct verdict *verdict)
+static void report(const struct store_check *check)
 {
     if (cli_common.json) {
         struct json json = {.out = stdout};
         json_object(&json, NULL);
-        json_u64(&json, "packages", verdict->packages);
-        json_u64(&json, "run_files", verdict->run_files);
-        json_u64(&json, "torn_records", verdict->torn);
-        json_strs(&json, "problems", verdict->problems.at);
+        json_u64(&json, "packages", check->packages);
+        json_u64(&json, "run_files", check->run_files);
+        json_u64(&json, "torn_records", check->torn);
+        json_strs(&json, "problems", check->problems.at);
         json_end_object(&json);
         return;
     }
-    vec_each (problem, &verdict->problems) {
+    vec_each (problem, &check->problems) {
         escape_terminal(stdout, *problem);
         putchar('\n');
     }
     printf("packages: %zu, run files: %zu, unfinished records: %" PRIu64 ", problems: %zu\n",
-           verdict->packages, verdict->run_files, verdict->torn, verdict->problems.len);
+           check->packages, check->run_files, check->torn, check->problems.len);
 }
 
 static int run(const struct cli_command *self, char **argv)
 {
     if (cli_parse(self, NULL, argv))
         return cli_usage_error(self, "unexpected argument '%s'", argv[0]);
-    struct verdict verdict;
+    struct store_check check;
     prof_error err;
-    const bool ok = verify_store(cli_store(), &verdict, &err);
+    const bool ok = verify_store(cli_store(), &check, &err);
     if (ok)
-        report(&verdict);
-    const int status = !ok ? cli_fail(&err) : verdict.problems.len ? CLI_FAILED : CLI_OK;
-    strv_free(&verdict.problems);
+        report(&check);
+    const int status = !ok ? cli_fail(&err) : check.problems.len ? CLI_FAILED : CLI_OK;
+    strv_free(&check.problems);
     return status;
 }
 

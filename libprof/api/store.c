@@ -44,20 +44,17 @@ bool prof_store_each_package(prof_store *store,
     struct run_list runs;
     struct strv names = {0};
     package_list packages = {0};
-    if (!store_lock(&store->store, err))
+    if (!runs_open(&store->store, &runs, err))
         return false;
-    bool ok = runs_scan(&store->store, &runs, err);
-    if (ok)
-        ok = status_names(&store->store, &runs, &names, err);
+    bool ok = status_names(&store->store, &runs, &names, err);
     for (size_t i = 0; ok && i < names.len; i++)
         ok = describe(&store->store, &runs, names.at[i], &packages, err);
     /* The caller's function may take its time, or run profctl. */
-    store_unlock(&store->store);
+    runs_close(&store->store, &runs);
     vec_each (package, &packages)
         if (!visit(package, context))
             break;
     vec_free(&packages);
-    runs_clear(&runs);
     strv_free(&names);
     return ok;
 }

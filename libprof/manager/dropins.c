@@ -14,32 +14,31 @@ enum { MAX_FILE_BYTES = 16 << 20 };
 #define OPENING "# Added by 'profctl hooks install':\n"
 #define CLOSING "# End of profctl's lines. New folders and files on this path: "
 
-static struct dropin *add(struct dropins *dropins, const char *path, enum dropin_kind kind)
+void dropins_add_text(struct dropins *dropins, const char *path, enum dropin_kind kind,
+                      const char *text)
 {
     struct dropin *file = vec_push(&dropins->files);
-    if (file)
+    if (file) {
         *file = (struct dropin){.path = strdup(path), .kind = kind};
-    return file && file->path ? file : NULL;
-}
-
-bool dropins_add_text(struct dropins *dropins, const char *path, enum dropin_kind kind,
-                      const char *text, prof_error *err)
-{
-    struct dropin *file = add(dropins, path, kind);
-    if (file)
         buf_add_str(&file->content, text);
-    return (file && !file->content.failed) || fail_memory(err);
+    }
+    if (!file || !file->path || file->content.failed)
+        fail_memory(&dropins->error);
 }
 
 /* Gives the rest of the text. */
-static const char *expand_one(const char *text, const struct store *store, struct buf *out)
+static const char *expand_one(const char *text, const char *store, struct buf *out)
 {
+    const size_t plain = strcspn(text, "@");
+    buf_add(out, text, plain);
+    if (plain)
+        return text + plain;
     const struct {
         const char *name;
         struct path value;
     } paths[] = {{"PROFCTL", path_real("/proc/self/exe")},
                  {"PRIVATE", path_dir(path_private("profctl-cc").s)},
-                 {"STORE", store->dir}};
+                 {"STORE", path_of("%s", store)}};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         const char *after_bare = str_after(text, path_of("@%s@", paths[i].name).s);
         const char *after_quoted = str_after(text, path_of("@'%s'@", paths[i].name).s);
@@ -54,21 +53,18 @@ static const char *expand_one(const char *text, const struct store *store, struc
     return text + 1;
 }
 
-bool dropins_add_template(struct dropins *dropins, const char *path, enum dropin_kind kind,
-                          const char *template, const struct store *store, prof_error *err)
+void dropins_add_template(struct dropins *dropins, const char *path, enum dropin_kind kind,
+                          const char *template)
 {
     struct buf text = {0}, expanded = {0};
-    bool ok = fs_read(path_private(template).s, MAX_FILE_BYTES, &text, err);
-    for (const char *at = buf_str(&text); ok && *at;) {
-        const size_t len = strcspn(at, "@");
-        buf_add(&expanded, at, len);
-        at = at[len] ? expand_one(at + len, store, &expanded) : at + len;
-    }
-    ok = ok && (!expanded.failed || fail_memory(err)) &&
-         dropins_add_text(dropins, path, kind, buf_str(&expanded), err);
+    fs_read(path_private(template).s, MAX_FILE_BYTES, &text, &dropins->error);
+    for (const char *at = buf_str(&text); *at;)
+        at = expand_one(at, dropins->store, &expanded);
+    if (expanded.failed)
+        fail_memory(&dropins->error);
+    dropins_add_text(dropins, path, kind, buf_str(&expanded));
     buf_free(&text);
     buf_free(&expanded);
-    return ok;
 }
 
 /* A file as it is on disk, taken apart. */
@@ -84,7 +80,7 @@ static bool inspect(const struct dropin *file, struct found *found, prof_error *
     *found = (struct found){.exists = fs_exists(file->path)};
     const bool ok = !found->exists || fs_read(file->path, MAX_FILE_BYTES, &text, err);
     const char *all = buf_str(&text);
-    const char *start = file->kind == DROPIN_LINES ? strstr(all, OPENING) : all;
+    const char *start = file->kind >= DROPIN_LINES ? strstr(all, OPENING) : all;
     const char *closing = start ? strstr(start, CLOSING) : NULL;
     found->has_ours = closing;
     if (closing) {
@@ -103,30 +99,36 @@ static bool replace(const struct dropin *file, const struct buf *content, prof_e
 {
     const struct path real = path_real(file->path);
     struct stat before = {.st_mode = file->kind == DROPIN_PROGRAM ? 0755 : 0644};
-    const bool shared = file->kind == DROPIN_LINES && stat(real.s, &before) == 0;
-    return fs_write(real.s, content, FS_DURABLE, err) &&
-           ((chmod(real.s, before.st_mode & ALLPERMS) == 0 &&
-             (!shared || chown(real.s, before.st_uid, before.st_gid) == 0 || errno == EPERM)) ||
-            fail_errno(err, file->path));
+    const bool shared = file->kind >= DROPIN_LINES && stat(real.s, &before) == 0;
+    if (!fs_write(real.s, content, FS_DURABLE, err))
+        return false;
+    if (chmod(real.s, before.st_mode & 07777) != 0)
+        return fail_errno(err, file->path);
+    return !shared || chown(real.s, before.st_uid, before.st_gid) == 0 || errno == EPERM ||
+           fail_errno(err, file->path);
 }
 
 static bool install(const struct dropin *file, prof_error *err)
 {
     struct found found;
     struct buf text = {0};
-    bool ok = inspect(file, &found, err) &&
-              (file->kind == DROPIN_LINES || !found.exists || found.has_ours ||
-               fail(err, "%s: this file is not profctl's; move it away first", file->path));
+    bool ok = inspect(file, &found, err);
+    if (ok && file->kind < DROPIN_LINES && found.exists && !found.has_ours)
+        ok = fail(err, "%s: this file is not profctl's; move it away first", file->path);
     for (struct path part = path_of("%s", file->path); !fs_exists(part.s) && strlen(part.s) > 1;
          part = path_dir(part.s))
         found.created++;
     /* Ours go last, unless that would join them to an unfinished line. */
-    const bool ours_last = !file->yields && str_ends(buf_str(&found.others), "\n");
+    const bool ours_last =
+        file->kind != DROPIN_FIRST_LINES && str_ends(buf_str(&found.others), "\n");
     buf_printf(&text, "%s%s%s" CLOSING "%u\n%s", ours_last ? buf_str(&found.others) : "",
-               file->kind == DROPIN_LINES ? OPENING : "", buf_str(&file->content),
+               file->kind >= DROPIN_LINES ? OPENING : "", buf_str(&file->content),
                (unsigned)found.created, ours_last ? "" : buf_str(&found.others));
     text.failed |= found.others.failed;
-    ok = ok && fs_make_dirs(path_dir(file->path).s, 0755, err) && replace(file, &text, err);
+    if (ok)
+        ok = fs_make_dirs(path_dir(file->path).s, 0755, err);
+    if (ok)
+        ok = replace(file, &text, err);
     buf_free(&text);
     buf_free(&found.others);
     return ok;
@@ -159,7 +161,7 @@ bool dropins_remove(const struct dropins *dropins, size_t *removed, prof_error *
         struct found found;
         ok = inspect(file, &found, err);
         if (ok && found.has_ours) {
-            const bool stays = file->kind == DROPIN_LINES && (found.others.len || !found.created);
+            const bool stays = file->kind >= DROPIN_LINES && (found.others.len || !found.created);
             ok = stays ? replace(file, &found.others, err) : remove_file(file, found.created, err);
             ++*removed;
         }

@@ -4,23 +4,24 @@
 
 #include "base/buf.h"
 #include "base/vec.h"
-#include "store/store.h"
 
 enum dropin_kind {
     DROPIN_FILE,
     DROPIN_PROGRAM,
-    DROPIN_LINES, /* added to a file that may hold lines of the user's too */
+    DROPIN_LINES,       /* added to a file that may hold lines of the user's too */
+    DROPIN_FIRST_LINES, /* the same, but before the user's, which can then override them */
 };
 
 struct dropin {
     char *path;
     enum dropin_kind kind;
     struct buf content;
-    bool yields; /* its lines go before the user's, which can then override them */
 };
 
-/* Zeroed is empty. */
+/* Starts zeroed but for `store`. A failure to add a file is kept in `error`, to be checked once. */
 struct dropins {
+    const char *store;
+    prof_error error;
     VEC(struct dropin) files;
 };
 
@@ -29,10 +30,10 @@ struct dropins {
  * (that folder) and @STORE@ are replaced by paths, and @'PROFCTL'@, @'PRIVATE'@ and @'STORE'@ by
  * the same as words of the shell.
  */
-bool dropins_add_template(struct dropins *dropins, const char *path, enum dropin_kind kind,
-                          const char *template, const struct store *store, prof_error *err);
-bool dropins_add_text(struct dropins *dropins, const char *path, enum dropin_kind kind,
-                      const char *text, prof_error *err);
+void dropins_add_template(struct dropins *dropins, const char *path, enum dropin_kind kind,
+                          const char *template);
+void dropins_add_text(struct dropins *dropins, const char *path, enum dropin_kind kind,
+                      const char *text);
 
 /* Can be repeated. Refuses to replace a file that profctl did not write. */
 bool dropins_install(const struct dropins *dropins, prof_error *err);

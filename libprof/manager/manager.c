@@ -1,5 +1,6 @@
 #include "manager/manager.h"
 
+#include "base/proc.h"
 #include "manager/packager.h"
 #include "manager/portage.h"
 
@@ -26,10 +27,31 @@ struct path manager_names(void)
     return names;
 }
 
-const char *recipe_entry_value(const char *entry, const char *key)
+bool manager_run(const char *tool, const struct strv *argv, const struct strv *env, const char *dir,
+                 prof_error *err)
+{
+    const struct proc proc = {argv->at, .env = env->at, .dir = dir, .out_to_stderr = true};
+    struct proc_result ended;
+    if (argv->failed || env->failed)
+        return fail_memory(err);
+    if (!proc_run(&proc, &ended, err))
+        return false;
+    return ended.status == 0 || fail(err, "%s exited with status %d", tool, ended.status);
+}
+
+static const char *recipe_entry_value(const char *entry, const char *key)
 {
     const char *rest = str_after(entry, key);
     return rest && *rest == '=' ? rest + 1 : NULL;
+}
+
+struct strv recipe_values(const struct strv *recipe, const char *key)
+{
+    struct strv values = {0};
+    vec_each (entry, recipe)
+        if (recipe_entry_value(*entry, key))
+            strv_add(&values, recipe_entry_value(*entry, key));
+    return values;
 }
 
 const char *recipe_value(const struct strv *recipe, const char *key)

@@ -10,15 +10,11 @@
 /* A file that gets a row for each build that fails under profctl. */
 #define FAILURES_VARIABLE "PROFCTL_FAILURES"
 
-/* What was found among the files to be packaged. A later value outranks an earlier one. */
-enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
-
 /* A recorded build, to be run again. */
 struct replay {
     const struct package *package; /* its recipe says how */
     char *const *env;              /* NAME=VALUE for the hook: the mode, the store and the like */
-    const struct warner *warner;
-    char *const *options; /* further ones for the manager's own command, or NULL */
+    char *const *options;          /* further ones for the manager's own command, or NULL */
 };
 
 struct manager {
@@ -26,11 +22,8 @@ struct manager {
     /* Its hook commits once the package is installed, rather than once it is built. */
     bool merges;
     /* Lists the files that hook it. `root` is what --root gave, made absolute, or NULL. */
-    bool (*list_dropins)(const struct store *store, const char *root, struct dropins *files,
-                         prof_error *err);
-    /* Fails, with the reason, unless the build passes; with PROF_ERROR_NOT_FOUND if a plain one
-     * could not either. The build's output goes to standard error.
-     */
+    bool (*list_dropins)(const char *root, struct dropins *files, prof_error *err);
+    /* Fails unless the build passes; with PROF_ERROR_NOT_FOUND if a plain one could not either. */
     bool (*replay)(const struct replay *replay, prof_error *err);
 };
 
@@ -39,8 +32,12 @@ const struct manager *manager_named(const char *name);
 /* Separated by commas, for messages. */
 struct path manager_names(void);
 
-/* The value of a KEY=VALUE entry, if it has this key; else NULL. */
-const char *recipe_entry_value(const char *entry, const char *key);
+/* Runs a build, with its output on standard error, and fails unless it exits with 0. */
+bool manager_run(const char *tool, const struct strv *argv, const struct strv *env, const char *dir,
+                 prof_error *err);
+
+/* The values of all of a recipe's KEY=VALUE entries with this key. The caller frees the list. */
+struct strv recipe_values(const struct strv *recipe, const char *key);
 /* The value of the first KEY=VALUE in a recipe, or NULL. */
 const char *recipe_value(const struct strv *recipe, const char *key);
 

@@ -9,11 +9,10 @@
 
 extern const struct manager debian_manager, makepkg_manager, rpm_manager;
 
-/* Decides on one argument of the recorded command: what it is to be now, or "" to drop it. */
-typedef struct path packager_filter(const char *arg);
+/* Adds to `argv` the command that repeats the `recorded` one. */
+typedef void packager_editor(struct strv *argv, char *const *recorded);
 
-/* Runs the recorded command, if it was this user's, with `options` added. `filter` may be NULL. */
-bool packager_replay(const struct replay *replay, packager_filter *filter,
-                     const char *const *options, prof_error *err);
+/* Repeats the recorded command, if it was this user's. Fails as struct manager's replay does. */
+bool packager_replay(const struct replay *replay, packager_editor *edit, prof_error *err);
 
 #endif

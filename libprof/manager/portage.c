@@ -12,87 +12,64 @@ enum { FAILURES_MAX_BYTES = 1 << 20 };
 static bool find_root(struct path *root, prof_error *err)
 {
     struct buf answer = {0};
+    if (!*path_find_program("portageq").s)
+        return fail(err, "portageq is not on PATH; name Portage's prefix with --root");
     const bool ok =
-        (*path_find_program("portageq").s ||
-         fail(err, "portageq is not on PATH; name Portage's prefix with --root")) &&
         proc_output((char *[]){"portageq", "envvar", "PORTAGE_CONFIGROOT", NULL}, &answer, err);
     *root = path_real(path_of("%.*s", (int)strcspn(buf_str(&answer), "\n"), buf_str(&answer)).s);
     buf_free(&answer);
     return ok;
 }
 
-static bool list_dropins(const struct store *store, const char *given_root, struct dropins *files,
-                         prof_error *err)
+static bool list_dropins(const char *given_root, struct dropins *files, prof_error *err)
 {
     struct path root = path_of("%s", given_root ? given_root : "");
     if (!given_root && !find_root(&root, err))
         return false;
-    if (strpbrk(store->dir.s, ":\"\\%$`\n"))
+    if (strpbrk(files->store, ":\"\\%$`\n"))
         return fail(err, "%s: Portage's sandbox cannot be told of a store with such a name",
-                    store->dir.s);
+                    files->store);
     const struct path etc = path_of("%s/etc", str_eq(root.s, "/") ? "" : root.s);
     const struct path list = path_of("%s/portage/profile/package.bashrc", etc.s);
     const bool one_file = fs_exists(list.s) && !fs_is_dir(list.s);
-    return dropins_add_template(files, path_of("%s/portage/profile/bashrc/profctl.sh", etc.s).s,
-                                DROPIN_FILE, "portage/bashrc.in", store, err) &&
-           dropins_add_text(files, one_file ? list.s : path_of("%s/profctl", list.s).s,
-                            one_file ? DROPIN_LINES : DROPIN_FILE, "*/* profctl.sh\n", err) &&
-           dropins_add_template(files, path_of("%s/sandbox.d/50profctl", etc.s).s, DROPIN_FILE,
-                                "portage/sandbox.in", store, err) &&
-           dropins_add_template(files, path_of("%s/tmpfiles.d/profctl.conf", etc.s).s, DROPIN_FILE,
-                                "portage/tmpfiles.in", store, err);
-}
-
-static bool run(const struct proc *proc, const struct strv *argv, const struct strv *env,
-                int *status, prof_error *err)
-{
-    struct proc_result ended;
-    struct proc whole = *proc;
-    whole.argv = argv->at;
-    whole.env = env->at;
-    if (argv->failed || env->failed)
-        return fail_memory(err);
-    if (!proc_run(&whole, &ended, err))
-        return false;
-    *status = ended.status;
+    dropins_add_template(files, path_of("%s/portage/profile/bashrc/profctl.sh", etc.s).s,
+                         DROPIN_FILE, "portage/bashrc.in");
+    dropins_add_text(files, one_file ? list.s : path_of("%s/profctl", list.s).s,
+                     one_file ? DROPIN_LINES : DROPIN_FILE, "*/* profctl.sh\n");
+    dropins_add_template(files, path_of("%s/sandbox.d/50profctl", etc.s).s, DROPIN_FILE,
+                         "portage/sandbox.in");
+    dropins_add_template(files, path_of("%s/tmpfiles.d/profctl.conf", etc.s).s, DROPIN_FILE,
+                         "portage/tmpfiles.in");
     return true;
-}
-
-/* The environment beats make.conf and package.env. It cannot unset a variable, so the hook does. */
-static void follow_recipe(const struct strv *recipe, struct strv *argv, struct strv *env)
-{
-    static const char *const told[][2] = {{"unset", "PROFCTL_UNSET"}, {"use", "PROFCTL_USE"}};
-    vec_each (entry, recipe) {
-        if (recipe_entry_value(*entry, "env"))
-            strv_add(env, recipe_entry_value(*entry, "env"));
-        if (recipe_entry_value(*entry, "option"))
-            strv_add(argv, recipe_entry_value(*entry, "option"));
-        if (recipe_entry_value(*entry, "use"))
-            strv_addf(env, "USE=-* %s", recipe_entry_value(*entry, "use"));
-        for (size_t i = 0; i < COUNT_OF(told); i++)
-            if (recipe_entry_value(*entry, told[i][0]))
-                strv_addf(env, "%s=%s", told[i][1], recipe_entry_value(*entry, told[i][0]));
-    }
-    /* This very version has been accepted before. */
-    strv_add_all(env, "ACCEPT_KEYWORDS=**", "ACCEPT_LICENSE=*");
 }
 
 static bool replay(const struct replay *replay, prof_error *err)
 {
     const struct strv *recipe = &replay->package->recipe;
     const char *atom = recipe_value(recipe, "atom"), *entry = recipe_value(recipe, "vdb");
+    const char *use = recipe_value(recipe, "use"), *unset = recipe_value(recipe, "unset");
     if (!atom || (entry && !fs_is_dir(entry)))
         return fail_as(err, PROF_ERROR_NOT_FOUND, "that version is no longer installed");
-    struct strv argv = {0}, env = {0};
-    int status;
+    struct strv argv = {0}, options = recipe_values(recipe, "option");
     strv_add_all(&argv, "emerge", "--ignore-default-opts", "--oneshot", "--nodeps", "--usepkg=n",
                  "--getbinpkg=n", "--autounmask=n");
-    follow_recipe(recipe, &argv, &env);
+    strv_extend(&argv, options.at);
     strv_extend(&argv, replay->options);
     strv_add(&argv, atom);
+    /* The environment beats make.conf and package.env. It cannot unset, so the hook does. */
+    struct strv env = recipe_values(recipe, "env");
+    if (unset)
+        strv_addf(&env, "PROFCTL_UNSET=%s", unset);
+    if (use) {
+        strv_addf(&env, "USE=-* %s", use);
+        strv_addf(&env, "PROFCTL_USE=%s", use);
+    }
+    /* This very version has been accepted before. */
+    strv_add_all(&env, "ACCEPT_KEYWORDS=**", "ACCEPT_LICENSE=*");
     strv_extend(&env, replay->env);
-    const bool ok = run(&(struct proc){.out_to_stderr = true}, &argv, &env, &status, err) &&
-                    (status == 0 || fail(err, "emerge exited with status %d", status));
+    const bool ok =
+        options.failed ? fail_memory(err) : manager_run("emerge", &argv, &env, NULL, err);
+    strv_free(&options);
     strv_free(&argv);
     strv_free(&env);
     return ok;
@@ -103,7 +80,7 @@ const struct manager portage_manager = {"portage", true, list_dropins, replay};
 struct emerge {
     const struct store *store;
     struct path failures;
-    struct strv env;
+    const char *mode;
     struct buf plain;        /* the value of PLAIN_VARIABLE */
     struct strv seen;        /* the same names */
     struct strv just_failed; /* in the last run, as emerge names them */
@@ -137,10 +114,17 @@ static bool run_emerge(const struct emerge *emerge, char *const *args, struct bu
     struct strv argv = {0}, env = {0};
     strv_add(&argv, "emerge");
     strv_extend(&argv, args);
-    strv_extend(&env, emerge->env.at);
+    strv_addf(&env, FAILURES_VARIABLE "=%s", emerge->failures.s);
+    strv_addf(&env, "PROFCTL_STORE=%s", emerge->store->dir.s);
+    if (emerge->mode)
+        strv_addf(&env, "PROFCTL_MODE=%s", emerge->mode);
     if (emerge->plain.len)
         strv_addf(&env, PLAIN_VARIABLE "=%s", buf_str(&emerge->plain));
-    const bool ok = run(&(struct proc){.out = out, .quiet = out}, &argv, &env, status, emerge->err);
+    const struct proc proc = {argv.at, .env = env.at, .out = out, .quiet = out};
+    struct proc_result ended = {.status = 1};
+    const bool ok =
+        argv.failed || env.failed ? fail_memory(emerge->err) : proc_run(&proc, &ended, emerge->err);
+    *status = ended.status;
     strv_free(&argv);
     strv_free(&env);
     return ok;
@@ -192,20 +176,15 @@ static bool run_until_done(struct emerge *emerge, char *const *args, int *status
 bool portage_emerge(const struct store *store, const char *mode, char *const *args, int *status,
                     prof_error *err)
 {
-    struct emerge emerge = {store, .err = err};
+    struct emerge emerge = {store, .mode = mode, .err = err};
     struct path scratch;
     if (!fs_make_temp_dir(NULL, &scratch, err))
         return false;
     emerge.failures = path_of("%s/failures", scratch.s);
-    strv_addf(&emerge.env, FAILURES_VARIABLE "=%s", emerge.failures.s);
-    strv_addf(&emerge.env, "PROFCTL_STORE=%s", store->dir.s);
-    if (mode)
-        strv_addf(&emerge.env, "PROFCTL_MODE=%s", mode);
-    const bool ok = (!emerge.env.failed || fail_memory(err)) &&
-                    fs_write(emerge.failures.s, &(struct buf){0}, 0, err) &&
-                    run_until_done(&emerge, args, status);
+    bool ok = fs_write(emerge.failures.s, &(struct buf){0}, 0, err);
+    if (ok)
+        ok = run_until_done(&emerge, args, status);
     fs_remove_tree(scratch.s, NULL);
-    strv_free(&emerge.env);
     strv_free(&emerge.seen);
     strv_free(&emerge.just_failed);
     buf_free(&emerge.plain);

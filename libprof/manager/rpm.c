@@ -3,22 +3,22 @@
 
 #include "manager/packager.h"
 
-static bool list_dropins(const struct store *store, const char *root, struct dropins *files,
-                         prof_error *err)
+static bool list_dropins(const char *root, struct dropins *files, prof_error *err)
 {
     const struct path dir = path_of("%s/usr/lib/rpm", root ? root : "");
     const struct path own = path_private("rpm");
     if (strpbrk(own.s, "%\"'$`\\(){}\n"))
         return fail(err, "%s: an rpm macro cannot hold this path", own.s);
-    return dropins_add_template(files, path_of("%s/macros.d/macros.profctl", dir.s).s, DROPIN_FILE,
-                                "rpm/macros.in", store, err) &&
-           dropins_add_template(files, path_of("%s/fileattrs/profctl.attr", dir.s).s, DROPIN_FILE,
-                                "rpm/profctl.attr.in", store, err);
+    dropins_add_template(files, path_of("%s/macros.d/macros.profctl", dir.s).s, DROPIN_FILE,
+                         "rpm/macros.in");
+    dropins_add_template(files, path_of("%s/fileattrs/profctl.attr", dir.s).s, DROPIN_FILE,
+                         "rpm/profctl.attr.in");
+    return true;
 }
 
 static bool replay(const struct replay *replay, prof_error *err)
 {
-    return packager_replay(replay, NULL, NULL, err);
+    return packager_replay(replay, strv_extend, err);
 }
 
 const struct manager rpm_manager = {"rpm", .list_dropins = list_dropins, .replay = replay};

@@ -11,12 +11,14 @@ bool collect_raw(const void *data, size_t len, struct run_summary *summary, stru
                  prof_error *err)
 {
     struct target *target = target_put(raw, "");
-    return (target || fail_memory(err)) && run_file_decode(data, len, summary, target, err) &&
-           profile_is_plausible(raw, err) &&
-           (backend_named(summary->family) ||
-            fail_invalid(err, "written for an unknown compiler")) &&
-           (summary->origin.id != summary->origin.binary ||
-            fail_invalid(err, "its origin is forged"));
+    if (!target)
+        return fail_memory(err);
+    if (!run_file_decode(data, len, summary, target, err) || !profile_is_plausible(raw, err))
+        return false;
+    if (!backend_named(summary->family))
+        return fail_invalid(err, "written for an unknown compiler");
+    return summary->origin.id != summary->origin.binary ||
+           fail_invalid(err, "its origin is forged");
 }
 
 bool collect_run_data(const struct package *package, const void *data, size_t len,
@@ -28,12 +30,12 @@ bool collect_run_data(const struct package *package, const void *data, size_t le
     if (ok) {
         const struct run_context context = {package->dir, summary.origin.binary,
                                             summary.origin.runs, summary.sum_max};
-        ok = backend_named(summary.family)->resolve(&context, raw.targets.at, profile, err) &&
-             profile_is_plausible(profile, err) &&
-             (origin_merge(profile, &summary.origin) || fail_memory(err));
+        ok = backend_named(summary.family)->resolve(&context, raw.targets.at, profile, err);
     }
     profile_clear(&raw);
-    return ok;
+    if (!ok || !profile_is_plausible(profile, err))
+        return false;
+    return origin_merge(profile, &summary.origin) || fail_memory(err);
 }
 
 bool collect_bundled_run(const struct package *package, const struct bundle_run *run,
@@ -51,9 +53,9 @@ bool collect_run(const struct store *store, const struct package *package, const
                  struct profile *profile, prof_error *err)
 {
     struct buf content = {0};
-    const bool ok = run_read(store, path, &content, err) &&
-                    (collect_run_data(package, content.data, content.len, profile, err) ||
-                     fail_in(err, run_full_path(store, path).s));
+    bool ok = run_read(store, path, &content, err);
+    if (ok && !collect_run_data(package, content.data, content.len, profile, err))
+        ok = fail_in(err, run_full_path(store, path).s);
     buf_free(&content);
     return ok;
 }
@@ -85,8 +87,9 @@ static bool add_imports(const struct package *package, struct profile *into, pro
     vec_each (import, &imports) {
         struct profile part = {0};
         if (ok && !import->replaced)
-            ok = stored_read(package, import->path, &part, err) &&
-                 (profile_merge(into, &part) || fail_memory(err));
+            ok = stored_read(package, import->path, &part, err);
+        if (ok && !profile_merge(into, &part))
+            ok = fail_memory(err);
         profile_clear(&part);
     }
     stored_imports_clear(&imports);
@@ -109,19 +112,19 @@ bool collect_own(struct store *store, const struct package *package, struct prof
                  struct strv *untranslated, prof_error *err)
 {
     struct run_list list;
-    if (!store_lock(store, err))
+    if (!runs_open(store, &list, err))
         return false;
-    bool added, ok = runs_scan(store, &list, err) &&
-                     stored_read(package, stored_local_path(package).s, profile, err);
+    bool added, ok = stored_read(package, stored_local_path(package).s, profile, err);
     runs_warn(store, &list);
     const struct run_span files = runs_of_package(&list, package->name);
     vec_each (file, &files)
         if (ok && !file->repeated && !origin_find(profile, file->origin.id))
             ok = add_run(store, package, file, profile, &added, untranslated, err);
-    ok = ok && (sum_origins(profile, package->origin) || fail_memory(err)) &&
-         add_imports(package, profile, err);
-    runs_clear(&list);
-    store_unlock(store);
+    if (ok && !sum_origins(profile, package->origin))
+        ok = fail_memory(err);
+    if (ok)
+        ok = add_imports(package, profile, err);
+    runs_close(store, &list);
     return ok;
 }
 
@@ -144,7 +147,9 @@ static bool add_fetched(const struct package *package, struct profile *into, pro
 bool collect_profile(struct store *store, const struct package *package, struct profile *profile,
                      prof_error *err)
 {
-    return collect_own(store, package, profile, NULL, err) && add_fetched(package, profile, err);
+    if (!collect_own(store, package, profile, NULL, err))
+        return false;
+    return add_fetched(package, profile, err);
 }
 
 bool collect_named(struct store *store, const char *name, struct package *package,
@@ -153,13 +158,13 @@ bool collect_named(struct store *store, const char *name, struct package *packag
     *package = (struct package){0};
     if (!store_lock(store, err))
         return false;
-    const bool ok =
-        package_load(store, name, package, err) &&
-        (package->exists || fail_as(err, PROF_ERROR_NO_PROFILE,
-                                    "%s has no build or profile of '%s'; 'profctl status' "
-                                    "lists what it has",
-                                    store->dir.s, name)) &&
-        collect_profile(store, package, profile, err);
+    bool ok = package_load(store, name, package, err);
+    if (ok && !package->exists)
+        ok = fail_as(err, PROF_ERROR_NO_PROFILE,
+                     "%s has no build or profile of '%s'; 'profctl status' lists what it has",
+                     store->dir.s, name);
+    if (ok)
+        ok = collect_profile(store, package, profile, err);
     store_unlock(store);
     return ok;
 }
@@ -172,8 +177,7 @@ bool run_is_current(const struct package *package, const struct stored_run *file
     return false;
 }
 
-/* Once a file is gone its origin cannot come back, so it joins a tally kept under its binary's ID.
- */
+/* Once a file is gone its origin cannot come back, so it joins a sum under its binary's ID. */
 static bool retire_origin(struct profile *profile, uint64_t id)
 {
     struct origin *origin = origin_find(profile, id);
@@ -238,13 +242,16 @@ bool collect_fold(struct store *store, const struct package *package, struct run
     struct fold fold = {.store = store, .package = package};
     bool ok = true, loaded = false;
     vec_each (file, &files) {
-        if (!ok || (keep && keep(package, file) && !str_ends(file->path, ".sealed")))
+        if (keep && keep(package, file) && !str_ends(file->path, ".sealed"))
             continue;
-        ok = (loaded || stored_read(package, stored_local_path(package).s, &fold.local, err)) &&
-             take_file(&fold, file, err);
+        if (!loaded)
+            ok = stored_read(package, stored_local_path(package).s, &fold.local, err);
         loaded = true;
+        if (ok)
+            ok = take_file(&fold, file, err);
     }
-    ok = ok && (!fold.held.len || commit(&fold, err));
+    if (ok && fold.held.len)
+        ok = commit(&fold, err);
     *folded = fold.held.len;
     vec_free(&fold.held);
     profile_clear(&fold.local);
@@ -256,12 +263,10 @@ bool collect_fold_package(struct store *store, const struct package *package, ru
 {
     struct run_list list;
     size_t folded;
-    if (!store_lock(store, err))
+    if (!runs_open(store, &list, err))
         return false;
     const bool ok =
-        runs_scan(store, &list, err) &&
         collect_fold(store, package, runs_of_package(&list, package->name), keep, &folded, err);
-    runs_clear(&list);
-    store_unlock(store);
+    runs_close(store, &list);
     return ok;
 }

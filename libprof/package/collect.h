@@ -1,4 +1,7 @@
-/* A package's whole profile: what has been folded, imported or fetched, and its run files. */
+/*
+ * A package's whole profile: its run files, those already folded (added to its stored profile and
+ * deleted), its imports and what was fetched. The caller clears each profile, after a failure too.
+ */
 #ifndef PACKAGE_COLLECT_H
 #define PACKAGE_COLLECT_H
 
@@ -34,8 +37,7 @@ bool collect_profile(struct store *store, const struct package *package, struct 
  */
 bool collect_own(struct store *store, const struct package *package, struct profile *profile,
                  struct strv *untranslated, prof_error *err);
-/* collect_profile by name; fails with PROF_ERROR_NO_PROFILE for a package that the store does not
- * know. */
+/* collect_profile by name. An unknown package fails with PROF_ERROR_NO_PROFILE. */
 bool collect_named(struct store *store, const char *name, struct package *package,
                    struct profile *profile, prof_error *err);
 

@@ -5,8 +5,6 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "match/share.h"
-#include "package/collect.h"
 #include "profile/merge.h"
 #include "record/units.h"
 
@@ -45,15 +43,18 @@ struct path session_choose_cache(const struct store *store, const struct session
 
 bool session_start(const struct session *session, prof_error *err)
 {
-    return fs_make_dirs(session_traces(session).s, 0755, err) && session_write(session, err) &&
-           log_begin_period(session->log.s, err);
+    if (!fs_make_dirs(session_traces(session).s, 0755, err))
+        return false;
+    if (!session_write(session, err))
+        return false;
+    return log_begin_period(session->log.s, err);
 }
 
-bool package_read_log(const struct package *package, enum package_phase phase, size_t skip,
-                      struct build_log *log, prof_error *err)
+bool package_read_instrumented_log(const struct package *package, struct build_log *log,
+                                   prof_error *err)
 {
     for (size_t i = package->builds.len; i--;)
-        if (package->builds.at[i].phase == phase && skip-- == 0)
+        if (package->builds.at[i].phase == PHASE_INSTRUMENTED)
             return log_read(package_log_path(package, package->builds.at[i].number).s, log, err);
     return true;
 }
@@ -80,7 +81,7 @@ static bool knows_compile(const struct profile *profile, const struct logged_cal
 bool snapshot_add_units(const struct package *package, struct profile *profile, prof_error *err)
 {
     struct build_log log = {0};
-    bool ok = package_read_log(package, PHASE_INSTRUMENTED, 0, &log, err);
+    bool ok = package_read_instrumented_log(package, &log, err);
     vec_each (call, &log.calls) {
         struct profile unit = {0};
         if (ok && call->unit && !knows_compile(profile, call) &&
@@ -100,45 +101,6 @@ bool snapshot_write(const struct session *session, const struct profile *profile
     *hash = hash_bytes(buf_str(&content), content.len);
     const bool ok = fs_write(session_snapshot(session).s, &content, FS_PRIVATE, err);
     buf_free(&content);
-    return ok;
-}
-
-bool package_commit_instrumented(struct store *store, struct package *package, bool new_version,
-                                 prof_error *err)
-{
-    package->phase = PHASE_INSTRUMENTED;
-    if (!package_set_text(&package->reason, "", err) || !package_save(package, err))
-        return false;
-    /* Runs that stay unfolded still count, so this need not fail the build. */
-    prof_error cause;
-    if (!collect_fold_package(store, package, run_is_current, &cause))
-        warn_to(store->warner, "earlier runs were not folded: %s", cause.message);
-    package->epoch += new_version;
-    return !new_version || package_save(package, err);
-}
-
-bool package_commit_optimized(struct package *package, const struct session *session,
-                              const struct build_log *log, prof_error *err)
-{
-    struct profile snapshot = {0};
-    package->phase = PHASE_OPTIMIZED;
-    const bool ok = profile_read(session_snapshot(session).s, &snapshot, err) &&
-                    share_of_build(&snapshot, log, session->log.s, session->root.s, package, err) &&
-                    package_set_text(&package->reason, "", err) && package_save(package, err);
-    profile_clear(&snapshot);
-    return ok;
-}
-
-bool package_skip(struct store *store, const char *name, const char *reason, prof_error *err)
-{
-    struct package package;
-    if (!store_lock(store, err))
-        return false;
-    bool ok = package_load(store, name, &package, err);
-    package.phase = PHASE_SKIPPED;
-    ok = ok && package_set_text(&package.reason, reason, err) && package_save(&package, err);
-    package_clear(&package);
-    store_unlock(store);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-/* The steps that every build goes through, whether a package manager runs it or a command does. */
+/* What every build needs before it starts, whether a package manager runs it or a command does. */
 #ifndef PACKAGE_LIFECYCLE_H
 #define PACKAGE_LIFECYCLE_H
 
@@ -16,32 +16,17 @@ struct path session_choose_cache(const struct store *store, const struct session
 /* Creates the session's folders and file, and begins a period of its log. */
 bool session_start(const struct session *session, prof_error *err);
 
-/* Adds what the last instrumented build compiled but never ran, which spares the wrapper a probe.
- */
+/* Adds the sources that were instrumented but never ran, which saves a compile for each. */
 bool snapshot_add_units(const struct package *package, struct profile *profile, prof_error *err);
-/* Writes the session's snapshot, and gives a hash of it. */
+/* Writes the copy of the profile that the build's compiles read, and gives a hash of it. */
 bool snapshot_write(const struct session *session, const struct profile *profile, uint64_t *hash,
                     prof_error *err);
 
-/* The log of the newest build in that phase but `skip`; empty if there is none. */
-bool package_read_log(const struct package *package, enum package_phase phase, size_t skip,
-                      struct build_log *log, prof_error *err);
-
+/* Adds to `log` that of the newest instrumented build, if there is one. The caller clears it. */
+bool package_read_instrumented_log(const struct package *package, struct build_log *log,
+                                   prof_error *err);
 /* That of the newest build of all; fails if there is none. */
 bool package_read_last_log(const struct package *package, struct build_log *log, prof_error *err);
-
-/*
- * After an instrumented build, with the package's new binaries listed and under the store's lock:
- * folds the runs of all earlier binaries, halves the old counts for a new version, and saves.
- */
-bool package_commit_instrumented(struct store *store, struct package *package, bool new_version,
-                                 prof_error *err);
-/* After an optimised one: works out how much of the session's snapshot applied, and saves. */
-bool package_commit_optimized(struct package *package, const struct session *session,
-                              const struct build_log *log, prof_error *err);
-
-/* Marks a package as left alone. */
-bool package_skip(struct store *store, const char *name, const char *reason, prof_error *err);
 
 /* Files the session's traces with the package. Trouble is only warned of. */
 void session_keep_traces(const struct store *store, const struct session *session);

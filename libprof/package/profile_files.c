@@ -63,8 +63,9 @@ bool stored_write(const struct package *package, const char *path, struct profil
     profile->epoch = package->epoch;
     profile_encode(profile, 0, &content);
     profile->epoch = 0;
-    const bool ok = fs_make_dirs(path_dir(path).s, 0755, err) &&
-                    fs_write(path, &content, FS_DURABLE | FS_PRIVATE, err);
+    bool ok = fs_make_dirs(path_dir(path).s, 0755, err);
+    if (ok)
+        ok = fs_write(path, &content, FS_DURABLE | FS_PRIVATE, err);
     buf_free(&content);
     return ok;
 }
@@ -100,9 +101,10 @@ bool stored_imports(const struct package *package, import_list *imports, prof_er
         if (!ok || !str_ends(*name, ".profile"))
             continue;
         struct stored_import *import = vec_push(imports);
-        ok = ((import && (import->path = strdup(path_of("%s/%s", dir.s, *name).s))) ||
-              fail_memory(err)) &&
-             stored_read_origins(import->path, &import->head, err);
+        if (import)
+            import->path = strdup(path_of("%s/%s", dir.s, *name).s);
+        ok = import && import->path ? stored_read_origins(import->path, &import->head, err)
+                                    : fail_memory(err);
     }
     strv_free(&names);
     return ok && (mark_replaced(imports) || fail_memory(err));

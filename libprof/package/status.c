@@ -42,11 +42,12 @@ static void credit_static_libraries(const struct package *package, struct packag
 static bool count_runs(const struct package *package, struct run_span files,
                        struct package_status *status, prof_error *err)
 {
-    const struct path path = stored_local_path(package);
+    const bool readable = stored_is_readable(package);
     struct profile local = {0};
     import_list imports = {0};
-    const bool ok = !stored_is_readable(package) || (stored_read_origins(path.s, &local, err) &&
-                                                     stored_imports(package, &imports, err));
+    bool ok = !readable || stored_read_origins(stored_local_path(package).s, &local, err);
+    if (ok && readable)
+        ok = stored_imports(package, &imports, err);
     vec_each (origin, &local.origins)
         count_origin(status, origin);
     vec_each (import, &imports)
@@ -65,19 +66,19 @@ static bool count_runs(const struct package *package, struct run_span files,
 static bool list_binaries(const struct package *package, struct run_span files,
                           struct package_status *status)
 {
-    bool ok = true;
     vec_each (binary, &package->binaries)
-        ok = ok && vec_add(&status->binaries,
-                           (struct binary_status){binary->id, binary->path, binary->library, 0});
-    if (package->exists)
-        return ok;
-    /* Built elsewhere: only the run files tell of the binaries. */
+        if (!vec_add(&status->binaries,
+                     (struct binary_status){binary->id, binary->path, binary->library, 0}))
+            return false;
+    /* Of a package that was built elsewhere, only the run files tell of the binaries. */
     struct map seen = {0};
+    bool ok = true;
     vec_each (file, &files) {
-        uint64_t *times = ok ? map_put(&seen, file->origin.binary) : NULL;
-        ok = times && ((*times)++ || vec_add(&status->binaries,
-                                             (struct binary_status){file->origin.binary,
-                                                                    file->binary_name, false, 0}));
+        const struct binary_status binary = {file->origin.binary, file->binary_name, false, 0};
+        if (!package->exists && !map_get(&seen, binary.id)) {
+            ok &= map_set(&seen, binary.id, 1);
+            ok &= vec_add(&status->binaries, binary);
+        }
     }
     map_free(&seen);
     return ok;
@@ -157,13 +158,11 @@ bool status_scan(struct store *store, const struct package *package, struct pack
 {
     struct run_list list;
     *status = (struct package_status){0};
-    if (!store_lock(store, err))
+    if (!runs_open(store, &list, err))
         return false;
-    const bool ok = runs_scan(store, &list, err) &&
-                    status_of(store, package, runs_of_package(&list, package->name), status, err);
+    const bool ok = status_of(store, package, runs_of_package(&list, package->name), status, err);
     status_clear(status);
-    runs_clear(&list);
-    store_unlock(store);
+    runs_close(store, &list);
     return ok;
 }
 

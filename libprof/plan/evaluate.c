@@ -7,7 +7,7 @@
 #include "base/proc.h"
 #include "flush/flush.h"
 #include "manager/manager.h"
-#include "package/lifecycle.h"
+#include "package/commit.h"
 #include "package/status.h"
 
 const char *verdict_name(enum verdict verdict)
@@ -111,13 +111,13 @@ static bool list_names(struct store *store, char *const *given, struct strv *cho
 {
     struct run_list list;
     struct strv known = {0};
-    if (!store_lock(store, err))
+    if (!runs_open(store, &list, err))
         return false;
-    const bool ok = runs_scan(store, &list, err) && status_names(store, &list, &known, err) &&
-                    choose_names(store, &known, given, chosen, err);
-    store_unlock(store);
+    bool ok = status_names(store, &list, &known, err);
+    if (ok)
+        ok = choose_names(store, &known, given, chosen, err);
     runs_warn(store, &list);
-    runs_clear(&list);
+    runs_close(store, &list);
     strv_free(&known);
     return ok;
 }
@@ -136,29 +136,23 @@ static void flush_running(const struct store *store, const char *name)
 }
 
 /* One package's damaged record does not stop the others. */
-static bool judge_all(struct store *store, const struct strv *names, bool force,
-                      evaluation_list *plan, prof_error *err)
+static bool add_item(const struct store *store, const char *name, const struct run_list *list,
+                     bool force, evaluation_list *plan)
 {
-    struct run_list list;
-    if (!store_lock(store, err))
+    struct evaluation *item = vec_push(plan);
+    if (!item)
         return false;
-    bool ok = runs_scan(store, &list, err);
-    vec_each (name, names) {
-        struct evaluation *item = ok ? vec_push(plan) : NULL;
-        struct package_status status = {0};
-        prof_error cause;
-        ok = ok && (item || fail_memory(err));
-        if (ok && package_load(store, *name, &item->package, &cause) &&
-            status_of(store, &item->package, runs_of_package(&list, *name), &status, &cause))
-            judge(store, item, &status, force);
-        else if (ok)
-            conclude(item, VERDICT_FAILED, cause.message);
-        ok = ok && (item->package.instrumented_version || fail_memory(err));
-        status_clear(&status);
-    }
-    runs_clear(&list);
-    store_unlock(store);
-    return ok;
+    struct package_status status = {0};
+    prof_error cause;
+    bool ok = package_load(store, name, &item->package, &cause);
+    if (ok)
+        ok = status_of(store, &item->package, runs_of_package(list, name), &status, &cause);
+    if (ok)
+        judge(store, item, &status, force);
+    else
+        conclude(item, VERDICT_FAILED, cause.message);
+    status_clear(&status);
+    return ok || cause.code != PROF_ERROR_MEMORY;
 }
 
 bool evaluate_plan(struct store *store, char *const *names, bool force, evaluation_list *plan,
@@ -171,87 +165,100 @@ bool evaluate_plan(struct store *store, char *const *names, bool force, evaluati
     bool ok = list_names(store, names, &chosen, err);
     vec_each (name, &chosen)
         flush_running(store, *name);
-    ok = ok && judge_all(store, &chosen, force, plan, err);
+    struct run_list list;
+    if (ok)
+        ok = runs_open(store, &list, err);
+    if (ok) {
+        vec_each (name, &chosen)
+            if (!add_item(store, *name, &list, force, plan))
+                ok = fail_memory(err);
+        runs_close(store, &list);
+    }
     strv_free(&chosen);
     return ok;
 }
 
-/* Sets `*changed` if a build has been committed since the item's record was read. */
-static bool reload(const struct store *store, struct evaluation *item, bool *changed,
-                   prof_error *err)
+static bool reload(const struct store *store, struct evaluation *item, prof_error *err)
 {
     struct package now;
     const bool ok = package_load(store, item->package.name, &now, err);
-    *changed = ok && now.stage != item->package.stage;
     package_clear(ok ? &item->package : &now);
     if (ok)
         item->package = now;
     return ok;
 }
 
+/* Fails with PROF_ERROR_NOT_FOUND where a plain build would fare no better. */
 static bool rebuild(const struct store *store, struct evaluation *item, char *const *options,
                     bool after_failure, prof_error *err)
 {
-    if (item->package.others_can_edit)
+    const struct package *package = &item->package;
+    const uint64_t earlier_build = package->stage;
+    if (package->others_can_edit)
         return fail_as(err, PROF_ERROR_NOT_FOUND,
                        "%s: another user can edit this record, so its command is not run",
-                       item->package.dir);
-    struct strv env = {0};
-    strv_addf(&env, "PROFCTL_STORE=%s", store->dir.s);
-    strv_add(&env,
-             item->verdict == VERDICT_OPTIMIZE ? "PROFCTL_MODE=optimize" : "PROFCTL_MODE=off");
-    if (after_failure)
-        strv_addf(&env, PLAIN_VARIABLE "=%s", item->package.name);
-    const struct replay replay = {&item->package, env.at, store->warner, options};
-    bool committed;
-    const bool ok =
-        (!env.failed || fail_memory(err)) &&
-        manager_named(item->package.manager)->replay(&replay, err) &&
-        reload(store, item, &committed, err) &&
-        (committed || fail_as(err, PROF_ERROR_NOT_FOUND,
-                              "the hook did not record the build; run 'profctl hooks install %s'",
-                              item->package.manager));
-    strv_free(&env);
-    if (ok && item->package.phase == PHASE_INSTRUMENTED)
-        return fail_as(err, PROF_ERROR_NOT_FOUND, "the new package still holds instrumented code");
-    return ok;
+                       package->dir);
+    struct path store_entry = path_of("PROFCTL_STORE=%s", store->dir.s);
+    struct path plain_entry = path_of(PLAIN_VARIABLE "=%s", package->name);
+    char *const env[] = {store_entry.s,
+                         item->verdict == VERDICT_OPTIMIZE ? "PROFCTL_MODE=optimize"
+                                                           : "PROFCTL_MODE=off",
+                         after_failure ? plain_entry.s : NULL, NULL};
+    if (!manager_named(package->manager)->replay(&(struct replay){package, env, options}, err))
+        return false;
+    if (!reload(store, item, err))
+        return false;
+    if (package->stage == earlier_build)
+        return fail_as(err, PROF_ERROR_NOT_FOUND,
+                       "the hook did not record the build; run 'profctl hooks install %s'",
+                       package->manager);
+    return package->phase != PHASE_INSTRUMENTED ||
+           fail_as(err, PROF_ERROR_NOT_FOUND, "the new package still holds instrumented code");
 }
 
 static bool rebuild_somehow(struct store *store, struct evaluation *item, char *const *options,
                             prof_error *err)
 {
-    const char *reason = buf_str(&item->reason);
-    bool changed;
-    if (item->verdict == VERDICT_REBUILD_PLAINLY)
-        return rebuild(store, item, options, false, err) &&
-               package_skip(store, item->package.name, reason, err) &&
-               reload(store, item, &changed, err);
-    if (rebuild(store, item, options, false, err))
-        return true;
-    if (err->code == PROF_ERROR_NOT_FOUND || proc_interrupted())
-        return false;
+    const bool ok = rebuild(store, item, options, false, err);
+    if (ok && item->verdict == VERDICT_REBUILD_PLAINLY) {
+        if (!package_skip(store, item->package.name, buf_str(&item->reason), err))
+            return false;
+        return reload(store, item, err);
+    }
+    if (ok || item->verdict != VERDICT_OPTIMIZE || err->code == PROF_ERROR_NOT_FOUND ||
+        proc_interrupted())
+        return ok;
     warn_to(store->warner, "%s: %s; trying a plain build", item->package.name, err->message);
     return rebuild(store, item, options, true, err);
 }
 
-void evaluate_package(struct store *store, struct evaluation *item, char *const *options)
+static bool carry_out(struct store *store, struct evaluation *item, char *const *options,
+                      prof_error *err)
 {
     const struct package *package = &item->package;
-    prof_error err;
-    bool changed;
-    const int claim = store_claim_package(store, package->name, &err);
-    if (claim < 0 || !reload(store, item, &changed, &err) ||
-        (!changed && !rebuild_somehow(store, item, options, &err)))
-        conclude(item, VERDICT_FAILED, err.message);
-    else if (changed)
+    const uint64_t planned_from = package->stage;
+    if (!reload(store, item, err))
+        return false;
+    if (package->stage != planned_from) {
         conclude(item, VERDICT_LEFT, "it has been built or removed meanwhile");
-    else if (package->phase != PHASE_OPTIMIZED)
-        conclude(item, VERDICT_PLAIN, *package->reason ? package->reason : "it has no usable runs");
+        return true;
+    }
+    if (!rebuild_somehow(store, item, options, err))
+        return false;
+    const bool stale = package->matched < config_settings(store->config, package->name).min_match;
+    if (package->phase == PHASE_OPTIMIZED)
+        conclude(item, VERDICT_OPTIMIZED, stale ? "its profile is stale" : "");
     else
-        conclude(item, VERDICT_OPTIMIZED,
-                 package->matched < config_settings(store->config, package->name).min_match
-                     ? "its profile is stale"
-                     : "");
+        conclude(item, VERDICT_PLAIN, *package->reason ? package->reason : "it has no usable runs");
+    return true;
+}
+
+void evaluate_package(struct store *store, struct evaluation *item, char *const *options)
+{
+    prof_error err;
+    const int claim = store_claim_package(store, item->package.name, &err);
+    if (claim < 0 || !carry_out(store, item, options, &err))
+        conclude(item, VERDICT_FAILED, err.message);
     if (claim >= 0)
         close(claim);
 }

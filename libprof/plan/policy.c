@@ -136,8 +136,9 @@ static bool fetch_and_choose(struct question *question, const char *series)
         return true;
     }
     package_clear(&question->package);
-    return package_load(store, name, &question->package, question->err) &&
-           choose_by_profile(question, series);
+    if (!package_load(store, name, &question->package, question->err))
+        return false;
+    return choose_by_profile(question, series);
 }
 
 static bool choose_mode(struct question *question)
@@ -192,8 +193,9 @@ bool policy_decide(struct store *store, const struct stage_request *request,
         decide_with_bundle(store, request, decision);
         return true;
     }
-    const bool ok = package_load(store, request->package, &question.package, err) &&
-                    decide_with_store(&question);
+    bool ok = package_load(store, request->package, &question.package, err);
+    if (ok)
+        ok = decide_with_store(&question);
     package_clear(&question.package);
     return ok;
 }

@@ -15,7 +15,7 @@ bool native_open(struct native_setting *setting, const struct store *store,
                                                    .log = &setting->log,
                                                    .records_dir = package->dir}};
     return fs_make_temp_dir(NULL, &setting->scratch, err) &&
-           package_read_log(package, PHASE_INSTRUMENTED, 0, &setting->log, err);
+           package_read_instrumented_log(package, &setting->log, err);
 }
 
 void native_close(struct native_setting *setting)

@@ -17,51 +17,46 @@ static bool inside_session(void)
     return dir && *dir && session_read(dir, &outer, NULL);
 }
 
-/* The caller may have named any folder, so only a stage's own files go. */
-static bool remove_earlier(const char *dir, prof_error *err)
+/* A package may record its compiler's path, so the wrapper's links go where they last. */
+static struct path choose_cache(const struct store *store, const struct stage_request *request,
+                                const struct stage *stage)
 {
-    static const char *const parts[] = {"stage", "record", "build"};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(parts); i++)
-        ok = fs_remove_tree(path_of("%s/%s", dir, parts[i]).s, err);
-    return ok;
-}
-
-static bool hand_over(const struct stage *stage, const char *path, prof_error *err)
-{
-    return !stage->user || lchown(path, stage->user, (gid_t)-1) == 0 || errno == ENOENT ||
-           fail_errno(err, path);
-}
-
-/* A package may record its compiler's path, so the links are put where they last and all can read.
- */
-static bool choose_cache(const struct store *store, const struct stage_request *request,
-                         struct stage *stage, prof_error *err)
-{
-    struct session *session = &stage->session;
-    session->cache_dir = path_of("%s/cache/%u", store->dir.s, (unsigned)request->user);
     if (stage->hermetic || (request->has_user && strpbrk(store->dir.s, ": ")))
-        session->cache_dir = session->dir;
-    else if (!request->has_user)
-        session->cache_dir = session_choose_cache(store, session);
-    return fs_make_dirs(session->cache_dir.s, 0755, err) &&
-           hand_over(stage, session->cache_dir.s, err);
+        return stage->session.dir;
+    return request->has_user ? path_of("%s/cache/%u", store->dir.s, (unsigned)request->user)
+                             : session_choose_cache(store, &stage->session);
+}
+
+static bool give_to_build_user(const struct stage *stage, prof_error *err)
+{
+    const struct session *session = &stage->session;
+    const struct path paths[] = {session->cache_dir,
+                                 session_snapshot(session),
+                                 session_traces(session),
+                                 session->log,
+                                 path_of("%s/session", session->dir.s),
+                                 session->dir};
+    for (size_t i = 0; stage->user && i < COUNT_OF(paths); i++)
+        if (lchown(paths[i].s, stage->user, (gid_t)-1) != 0 && errno != ENOENT)
+            return fail_errno(err, paths[i].s);
+    return true;
 }
 
 static bool start_session(const struct store *store, const struct stage_request *request,
                           const struct profile *profile, struct stage *stage, prof_error *err)
 {
-    const struct session *session = &stage->session;
-    return fs_make_dirs(session->dir.s, 0755, err) &&
-           (stage->hermetic || store_create(store, err)) &&
-           choose_cache(store, request, stage, err) && session_start(session, err) &&
-           (session->mode != MODE_OPTIMIZE ||
-            snapshot_write(session, profile, &stage->package.snapshot, err)) &&
-           hand_over(stage, session_snapshot(session).s, err) &&
-           hand_over(stage, session_traces(session).s, err) &&
-           hand_over(stage, session->log.s, err) &&
-           hand_over(stage, path_of("%s/session", session->dir.s).s, err) &&
-           hand_over(stage, session->dir.s, err);
+    struct session *session = &stage->session;
+    if (!stage->hermetic && !store_create(store, err))
+        return false;
+    session->cache_dir = choose_cache(store, request, stage);
+    if (!fs_make_dirs(session->cache_dir.s, 0755, err))
+        return false;
+    if (!session_start(session, err))
+        return false;
+    if (session->mode == MODE_OPTIMIZE &&
+        !snapshot_write(session, profile, &stage->package.snapshot, err))
+        return false;
+    return give_to_build_user(stage, err);
 }
 
 static bool draft_record(const struct stage_request *request, const struct decision *decision,
@@ -75,9 +70,11 @@ static bool draft_record(const struct stage_request *request, const struct decis
     package->compiler = decision->compiler;
     package->barred = decision->barred;
     strv_extend(&package->recipe, request->recipe);
-    return package_set_text(&package->reason, decision->reason.s, err) &&
-           package_set_text(&package->manager, request->manager, err) &&
-           package_set_text(&package->version, request->version, err);
+    if (!package_set_text(&package->reason, decision->reason.s, err))
+        return false;
+    if (!package_set_text(&package->manager, request->manager, err))
+        return false;
+    return package_set_text(&package->version, request->version, err);
 }
 
 static bool create(const struct store *store, const struct stage_request *request,
@@ -93,9 +90,11 @@ static bool create(const struct store *store, const struct stage_request *reques
         .user = geteuid() == 0 ? request->user : 0,
     };
     stage_place_session(stage);
-    return draft_record(request, decision, stage, err) &&
-           (!stage->wrapped || start_session(store, request, &decision->profile, stage, err)) &&
-           stage_save(stage, err);
+    if (!draft_record(request, decision, stage, err))
+        return false;
+    if (stage->wrapped && !start_session(store, request, &decision->profile, stage, err))
+        return false;
+    return stage_save(stage, err);
 }
 
 bool stage_begin(struct store *store, const struct stage_request *request, struct stage *stage,
@@ -104,13 +103,17 @@ bool stage_begin(struct store *store, const struct stage_request *request, struc
     *stage = (struct stage){0};
     if (!manager_named(request->manager))
         return fail_invalid(err, "unknown package manager '%s'", request->manager);
-    if (stage_exists(request->dir) && !remove_earlier(request->dir, err))
-        return false;
+    /* The caller may have named any folder, so only an earlier stage's own files go. */
+    static const char *const parts[] = {"build", "record", "stage"};
+    for (size_t i = 0; stage_exists(request->dir) && i < COUNT_OF(parts); i++)
+        if (!fs_remove_tree(path_of("%s/%s", request->dir, parts[i]).s, err))
+            return false;
     if (inside_session())
         return true;
     struct decision decision;
-    const bool ok = policy_decide(store, request, &decision, err) &&
-                    (!decision.recorded || create(store, request, &decision, stage, err));
+    bool ok = policy_decide(store, request, &decision, err);
+    if (ok && decision.recorded)
+        ok = create(store, request, &decision, stage, err);
     profile_clear(&decision.profile);
     return ok;
 }

@@ -10,12 +10,12 @@
 #include "base/rows.h"
 #include "manager/manager.h"
 #include "package/collect.h"
+#include "package/commit.h"
 #include "package/lifecycle.h"
 #include "package/status.h"
 #include "record/units.h"
 #include "record/used.h"
 #include "stage/stage.h"
-#include "tree/review.h"
 #include "upkeep/reset.h"
 
 #define SWAP(a, b)                                                                                 \
@@ -39,8 +39,9 @@ static bool copy_log(const char *from, const char *to, prof_error *err)
     const int fd = open(from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT ? fs_remove_tree(to, err) : fail_errno(err, from);
-    const bool ok =
-        fs_read_fd(fd, from, RECORD_MAX_BYTES, &content, err) && fs_write(to, &content, 0, err);
+    bool ok = fs_read_fd(fd, from, RECORD_MAX_BYTES, &content, err);
+    if (ok)
+        ok = fs_write(to, &content, 0, err);
     close(fd);
     buf_free(&content);
     return ok;
@@ -52,12 +53,13 @@ static bool keep_build(struct commit *commit)
     struct package *package = &commit->package;
     if (!package_add_build(package, phase_of_mode(session->mode), session->root.s, commit->err))
         return false;
-    package_finish_build(package);
     const struct path log = package_log_path(package, package_last_build(package)->number);
     session_keep_traces(commit->store, session);
-    return copy_log(session->log.s, log.s, commit->err) &&
-           copy_log(used_path(session->log.s).s, used_path(log.s).s, commit->err) &&
-           records_copy(session->records_dir.s, package->dir, commit->err);
+    if (!copy_log(session->log.s, log.s, commit->err))
+        return false;
+    if (!copy_log(used_path(session->log.s).s, used_path(log.s).s, commit->err))
+        return false;
+    return records_copy(session->records_dir.s, package->dir, commit->err);
 }
 
 /* Why a build that went through the wrapper has come to nothing, or NULL. */
@@ -95,84 +97,58 @@ static bool tests_have_run(struct commit *commit)
     struct run_list list;
     bool found = false;
     runs_scan(commit->store, &list, NULL);
-    const struct run_span files = runs_of_package(&list, commit->package.name);
-    vec_each (file, &files)
-        vec_each (call, &commit->log.calls)
-            found |= call->binary_id && call->binary_id == file->origin.binary;
+    vec_each (file, &list.files)
+        found |= stage_made_run(&commit->log, file);
     runs_clear(&list);
     return found;
 }
 
-/* Every package manager puts its own revision after the last dash. */
-static size_t upstream_length(const char *version)
-{
-    const char *dash = strrchr(version, '-');
-    return dash ? (size_t)(dash - version) : strlen(version);
-}
-
-static bool upstream_differs(const char *earlier, const char *version)
-{
-    const size_t len = upstream_length(earlier);
-    return len && (len != upstream_length(version) || memcmp(earlier, version, len) != 0);
-}
-
-static bool commit_instrumented(struct commit *commit)
+/* Gives the package what the stage has found, and says how the build ended. */
+static struct ended_build take_findings(struct commit *commit)
 {
     struct package *package = &commit->package, *staged = &commit->stage->package;
-    const bool new_version = upstream_differs(package->instrumented_version, package->version);
-    struct build_log earlier = {0};
-    if (package->phase != PHASE_INSTRUMENTED)
-        package->instrumented_at = (uint64_t)time(NULL);
-    /* Like an import, training by its tests stands in for use. */
-    package->imported =
-        stage_trains_on_tests(commit->store, commit->stage) && tests_have_run(commit);
-    package->compiler = staged->compiler;
-    SWAP(package->binaries, staged->binaries);
-    const bool ok =
-        package_set_text(&package->instrumented_version, package->version, commit->err) &&
-        package_read_log(package, PHASE_INSTRUMENTED, 1, &earlier, commit->err) &&
-        package_commit_instrumented(commit->store, package,
-                                    new_version || sources_changed(&earlier, &commit->log),
-                                    commit->err) &&
-        note_earlier_runs(commit);
-    log_clear(&earlier);
-    return ok;
-}
-
-static bool commit_uninstrumented(struct commit *commit, const char *fruitless)
-{
-    struct package *package = &commit->package, *staged = &commit->stage->package;
-    package->phase = fruitless ? PHASE_SKIPPED : staged->phase;
-    if (package->phase == PHASE_OPTIMIZED) {
+    const char *fruitless = why_fruitless(commit);
+    struct ended_build ended = {fruitless ? PHASE_SKIPPED : staged->phase,
+                                fruitless ? fruitless : staged->reason,
+                                commit->stage->wrapped ? &commit->log : NULL};
+    if (ended.phase == PHASE_INSTRUMENTED) {
+        if (package->phase != PHASE_INSTRUMENTED)
+            package->instrumented_at = (uint64_t)time(NULL);
+        /* Like an import, training by its tests stands in for use. */
+        package->imported =
+            stage_trains_on_tests(commit->store, commit->stage) && tests_have_run(commit);
+        package->compiler = staged->compiler;
+        SWAP(package->binaries, staged->binaries);
+    } else if (commit->stage->files == FILES_WITH_COUNTERS) {
+        ended.phase = PHASE_INSTRUMENTED;
+        ended.reason = "its files hold the counters of an earlier build";
+        warn_to(commit->store->warner, "%s: %s; build it from clean sources", package->name,
+                ended.reason);
+    } else if (ended.phase == PHASE_OPTIMIZED) {
         package->matched = staged->matched;
         package->imported = false;
         SWAP(package->lost, staged->lost);
     } else {
         package_clear_binaries(package);
     }
-    return package_set_text(&package->reason, fruitless ? fruitless : staged->reason,
-                            commit->err) &&
-           package_save(package, commit->err) &&
-           collect_fold_package(commit->store, package, NULL, commit->err);
+    return ended;
 }
 
-/* The build reused objects of an instrumented one, whose binaries stay listed. */
-static bool commit_still_instrumented(struct commit *commit)
+static bool commit_locked(struct commit *commit)
 {
-    struct package *package = &commit->package;
-    package->phase = PHASE_INSTRUMENTED;
-    if (!package_set_text(&package->reason, "its files hold the counters of an earlier build",
-                          commit->err))
+    struct stage *stage = commit->stage;
+    struct package *package = &commit->package, *staged = &stage->package;
+    const struct manager *manager = manager_named(staged->manager);
+    if (stage->wrapped && !log_end_period(stage->session.log.s, commit->err))
         return false;
-    warn_to(commit->store->warner, "%s: %s; build it from clean sources", package->name,
-            package->reason);
-    return package_save(package, commit->err);
-}
-
-static bool update_record(struct commit *commit)
-{
-    struct package *package = &commit->package, *staged = &commit->stage->package;
-    const char *fruitless = why_fruitless(commit);
+    if (!log_read(stage->session.log.s, &commit->log, commit->err))
+        return false;
+    const bool keeps_runs =
+        (manager && manager->merges) || stage_trains_on_tests(commit->store, stage);
+    if (!keeps_runs && !stage_drop_runs(commit->store, stage, &commit->log, commit->err))
+        return false;
+    if (!package_load(commit->store, staged->name, package, commit->err))
+        return false;
     /* A binary package comes without a recipe, but this may be the machine that built it. */
     if (staged->recipe.len || package->stage != staged->stage)
         SWAP(package->recipe, staged->recipe);
@@ -180,13 +156,12 @@ static bool update_record(struct commit *commit)
     package->barred = staged->barred;
     SWAP(package->manager, staged->manager);
     SWAP(package->version, staged->version);
-    if (commit->stage->wrapped && !keep_build(commit))
+    if (stage->wrapped && !keep_build(commit))
         return false;
-    if (staged->phase == PHASE_INSTRUMENTED && !fruitless)
-        return commit_instrumented(commit);
-    if (commit->stage->files == FILES_WITH_COUNTERS)
-        return commit_still_instrumented(commit);
-    return commit_uninstrumented(commit, fruitless);
+    const struct ended_build ended = take_findings(commit);
+    if (!package_commit(commit->store, package, &ended, commit->err))
+        return false;
+    return ended.phase != PHASE_INSTRUMENTED || *ended.reason || note_earlier_runs(commit);
 }
 
 bool stage_commit(struct store *store, struct stage *stage, prof_error *err)
@@ -194,15 +169,9 @@ bool stage_commit(struct store *store, struct stage *stage, prof_error *err)
     if (stage->hermetic)
         return true;
     struct commit commit = {store, stage, .err = err};
-    const struct manager *manager = manager_named(stage->package.manager);
-    const bool keeps_runs = (manager && manager->merges) || stage_trains_on_tests(store, stage);
     if (!store_create(store, err) || !store_lock(store, err))
         return false;
-    const bool ok = (!stage->wrapped || (log_end_period(stage->session.log.s, err) &&
-                                         log_read(stage->session.log.s, &commit.log, err))) &&
-                    (keeps_runs || stage_drop_runs(store, stage, &commit.log, err)) &&
-                    package_load(store, stage->package.name, &commit.package, err) &&
-                    update_record(&commit);
+    const bool ok = commit_locked(&commit);
     store_unlock(store);
     package_clear(&commit.package);
     log_clear(&commit.log);
@@ -216,8 +185,7 @@ static bool report_failure(const struct stage *stage, prof_error *err)
         return true;
     struct buf row = {0};
     row_begin(&row, "failed");
-    row_str(&row, stage->package.name);
-    row_str(&row, stage->package.version);
+    row_strs(&row, (char *[]){stage->package.name, stage->package.version, NULL});
     row_end(&row);
     const bool ok = fs_append(path, &row, err);
     buf_free(&row);
@@ -227,9 +195,13 @@ static bool report_failure(const struct stage *stage, prof_error *err)
 bool stage_failed(struct store *store, const struct stage *stage, prof_error *err)
 {
     struct build_log log = {0};
-    const bool ok = !stage->wrapped ||
-                    (report_failure(stage, err) && log_read(stage->session.log.s, &log, err) &&
-                     stage_drop_runs(store, stage, &log, err));
+    if (!stage->wrapped)
+        return true;
+    bool ok = report_failure(stage, err);
+    if (ok)
+        ok = log_read(stage->session.log.s, &log, err);
+    if (ok)
+        ok = stage_drop_runs(store, stage, &log, err);
     log_clear(&log);
     return ok;
 }

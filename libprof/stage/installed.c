@@ -7,12 +7,12 @@
 #include "inject/link.h"
 #include "object/archive.h"
 #include "object/note.h"
-#include "package/lifecycle.h"
+#include "package/commit.h"
 #include "stage/stage.h"
 #include "toolchain/registry/registry.h"
 #include "wrapper/identify.h"
 
-struct image {
+struct staged_tree {
     struct stage *stage;
     struct build_log log;
     struct map links; /* for each binary's ID, whether it is a shared library */
@@ -20,9 +20,9 @@ struct image {
     prof_error *err;
 };
 
-static bool list_binary(struct image *image, uint64_t id, const char *path, bool library)
+static bool list_binary(struct staged_tree *tree, uint64_t id, const char *path, bool library)
 {
-    struct package *package = &image->stage->package;
+    struct package *package = &tree->stage->package;
     vec_each (listed, &package->binaries)
         if (str_eq(listed->path, path))
             return true;
@@ -30,7 +30,7 @@ static bool list_binary(struct image *image, uint64_t id, const char *path, bool
     if (binary.path && vec_add(&package->binaries, binary))
         return true;
     free(binary.path);
-    return fail_memory(image->err);
+    return fail_memory(tree->err);
 }
 
 static bool has_member(const struct mapping *archive, const struct mapping *object, size_t compared)
@@ -49,11 +49,11 @@ static bool has_member(const struct mapping *archive, const struct mapping *obje
  * A compile that went into the archive, for a build may use several compilers and ABIs. If the
  * archive has been stripped, one for the same machine has to do.
  */
-static const struct logged_call *find_compile(const struct image *image,
+static const struct logged_call *find_compile(const struct staged_tree *tree,
                                               const struct mapping *archive)
 {
     const struct logged_call *similar = NULL, *same = NULL, *any = NULL;
-    vec_each (call, &image->log.calls) {
+    vec_each (call, &tree->log.calls) {
         struct mapping object;
         any = call->unit ? call : any;
         if (same || !call->unit || !call->objects.len ||
@@ -68,16 +68,17 @@ static const struct logged_call *find_compile(const struct image *image,
     return same ? same : similar ? similar : any;
 }
 
-static bool embed(const struct image *image, const char *path, const struct logged_call *compile,
-                  uint64_t id)
+static bool embed(const struct staged_tree *tree, const char *path,
+                  const struct logged_call *compile, uint64_t id)
 {
-    const struct session *session = &image->stage->session;
+    const struct session *session = &tree->stage->session;
     struct compiler compiler;
     struct call call;
     struct path scratch = {""};
     bool ok = toolchain_identify(compile->expanded.len ? compile->expanded.at : compile->argv.at,
-                                 &compiler, &call, image->err) &&
-              fs_make_temp_dir(session->dir.s, &scratch, image->err);
+                                 &compiler, &call, tree->err);
+    if (ok)
+        ok = fs_make_temp_dir(session->dir.s, &scratch, tree->err);
     if (ok) {
         const struct runtime_request request = {
             .compiler = compiler.path.s,
@@ -91,7 +92,7 @@ static bool embed(const struct image *image, const char *path, const struct logg
             .binary_name = path_base(path),
             .store = session->store.s,
         };
-        ok = runtime_embed(path, &request, image->err);
+        ok = runtime_embed(path, &request, tree->err);
         fs_remove_tree(scratch.s, NULL);
     }
     call_clear(&call);
@@ -112,38 +113,39 @@ static enum staged_files classify(const struct stage *stage, const struct mappin
     return counts ? FILES_WITH_COUNTERS : FILES_WITH_CODE;
 }
 
-static bool take_file(struct image *image, const char *path, const char *installed_as,
+static bool take_file(struct staged_tree *tree, const char *path, const char *installed_as,
                       const struct mapping *file)
 {
     struct archive_walk walk;
     struct binary_note note;
-    image->stage->files = MAX(image->stage->files, classify(image->stage, file));
+    tree->stage->files = MAX(tree->stage->files, classify(tree->stage, file));
     if (note_parse(file->data, file->len, &note, NULL)) {
-        const uint64_t *shared = map_get(&image->links, note.id);
-        image->instrumented = true;
-        return !shared || list_binary(image, note.id, installed_as, *shared);
+        const uint64_t *shared = map_get(&tree->links, note.id);
+        tree->instrumented = true;
+        return !shared || list_binary(tree, note.id, installed_as, *shared);
     }
     if (!archive_walk_begin(&walk, file->data, file->len) ||
         !holds_instrumented_code(file->data, file->len))
         return true;
-    image->instrumented = true;
-    const struct logged_call *compile = find_compile(image, file);
+    tree->instrumented = true;
+    const struct logged_call *compile = find_compile(tree, file);
     const uint64_t id = hash_random();
-    return !compile ||
-           (embed(image, path, compile, id) && list_binary(image, id, installed_as, true));
+    if (compile && !embed(tree, path, compile, id))
+        return false;
+    return !compile || list_binary(tree, id, installed_as, true);
 }
 
 /* One bad file does not keep the others from being listed. */
-static bool take_files(struct image *image, const char *dir)
+static bool take_files(struct staged_tree *tree, const char *dir)
 {
     const struct path root = path_real(dir);
     struct strv paths = {0};
-    bool ok = fs_list_files(root.s, &paths, image->err);
+    bool ok = fs_list_files(root.s, &paths, tree->err);
     vec_each (path, &paths) {
         struct mapping file;
         if (str_ends(*path, ".debug") || !fs_map(*path, &file, NULL))
             continue;
-        if (!take_file(image, *path, *path + strlen(root.s), &file))
+        if (!take_file(tree, *path, *path + strlen(root.s), &file))
             ok = false;
         fs_unmap(&file);
     }
@@ -151,29 +153,31 @@ static bool take_files(struct image *image, const char *dir)
     return ok;
 }
 
-static bool review(struct image *image, const char *dir)
+static bool review(struct staged_tree *tree, const char *dir)
 {
-    struct stage *stage = image->stage;
-    vec_each (call, &image->log.calls)
-        if (call->binary_id && !map_set(&image->links, call->binary_id, call->shared))
-            return fail_memory(image->err);
+    struct stage *stage = tree->stage;
+    if (!log_read(stage->session.log.s, &tree->log, tree->err))
+        return false;
+    vec_each (call, &tree->log.calls)
+        if (call->binary_id && !map_set(&tree->links, call->binary_id, call->shared))
+            return fail_memory(tree->err);
     if (stage->session.mode == MODE_OPTIMIZE &&
-        !package_commit_optimized(&stage->package, &stage->session, &image->log, image->err))
+        !package_measure_share(&stage->package, &stage->session, &tree->log, tree->err))
         return false;
     stage->files = MAX(stage->files, FILES_WITHOUT_CODE);
-    const bool ok = take_files(image, dir);
-    return stage_save(stage, ok ? image->err : NULL) && ok;
+    const bool ok = take_files(tree, dir);
+    return stage_save(stage, ok ? tree->err : NULL) && ok;
 }
 
 bool stage_installed(struct store *store, struct stage *stage, const char *dir, bool *instrumented,
                      prof_error *err)
 {
-    struct image image = {stage, .err = err};
-    const bool ok = log_read(stage->session.log.s, &image.log, err) && review(&image, dir) &&
-                    (stage->hermetic || stage_trains_on_tests(store, stage) ||
-                     stage_drop_runs(store, stage, &image.log, err));
-    *instrumented |= image.instrumented;
-    map_free(&image.links);
-    log_clear(&image.log);
+    struct staged_tree tree = {stage, .err = err};
+    bool ok = review(&tree, dir);
+    if (ok && !stage->hermetic && !stage_trains_on_tests(store, stage))
+        ok = stage_drop_runs(store, stage, &tree.log, err);
+    *instrumented |= tree.instrumented;
+    map_free(&tree.links);
+    log_clear(&tree.log);
     return ok;
 }

@@ -41,22 +41,20 @@ static bool gather(const struct stage *stage, struct buf *files, prof_error *err
 bool pack_write(const struct stage *stage, const char *path, prof_error *err)
 {
     struct buf files = {0}, pack = {0};
-    bool ok =
-        gather(stage, &files, err) &&
-        (files.len <= PACK_MAX_BYTES ||
-         fail(err, "%s: the build's records pass the limit of %d bytes", path, PACK_MAX_BYTES));
+    bool ok = gather(stage, &files, err);
+    if (ok && files.len > PACK_MAX_BYTES)
+        ok = fail(err, "%s: the build's records pass the limit of %d bytes", path, PACK_MAX_BYTES);
     if (ok) {
         uLongf size = compressBound(files.len);
         buf_add_str(&pack, magic);
         buf_add_u64(&pack, files.len);
         char *room = buf_reserve(&pack, size);
-        ok = (room &&
-              compress((Bytef *)room, &size, (const Bytef *)files.data, files.len) == Z_OK) ||
-             fail_memory(err);
-        if (ok)
+        if (room && compress((Bytef *)room, &size, (const Bytef *)files.data, files.len) == Z_OK)
             buf_advance(&pack, size);
+        else
+            pack.failed = true;
+        ok = fs_write(path, &pack, 0, err);
     }
-    ok = ok && fs_write(path, &pack, 0, err);
     buf_free(&files);
     buf_free(&pack);
     return ok;
@@ -64,16 +62,18 @@ bool pack_write(const struct stage *stage, const char *path, prof_error *err)
 
 static bool visit(struct cursor in, pack_visitor *take, void *context, prof_error *err)
 {
-    bool ok = true;
-    for (size_t count = 0; ok && cursor_left(&in); count++) {
+    for (size_t count = 0; cursor_left(&in); count++) {
         const char *name = cursor_cstr(&in);
         const size_t len = cursor_count(&in);
         const struct buf content = {.data = (char *)cursor_take(&in, len), .len = len};
-        ok = (count < PACK_MAX_FILES || fail_invalid(err, "more than %d files", PACK_MAX_FILES)) &&
-             ((!in.failed && is_packed_name(name)) || fail_invalid(err, "damaged")) &&
-             take(context, name, &content, err);
+        if (count == PACK_MAX_FILES)
+            return fail_invalid(err, "more than %d files", PACK_MAX_FILES);
+        if (in.failed || !is_packed_name(name))
+            return fail_invalid(err, "damaged");
+        if (!take(context, name, &content, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool pack_decode(const void *data, size_t len, pack_visitor *take, void *context, prof_error *err)
@@ -87,10 +87,11 @@ bool pack_decode(const void *data, size_t len, pack_visitor *take, void *context
         return fail_invalid(err, "damaged, or larger than the limit of %d bytes", PACK_MAX_BYTES);
     uLongf size = (uLongf)claimed;
     Bytef *files = malloc(size + 1);
-    const bool ok = (files || fail_memory(err)) &&
-                    (uncompress(files, &size, in.at, cursor_left(&in)) == Z_OK ||
-                     fail_invalid(err, "damaged")) &&
-                    visit(cursor_over(files, size), take, context, err);
+    if (!files)
+        return fail_memory(err);
+    const bool ok = uncompress(files, &size, in.at, cursor_left(&in)) == Z_OK
+                        ? visit(cursor_over(files, size), take, context, err)
+                        : fail_invalid(err, "damaged");
     free(files);
     return ok;
 }
@@ -98,7 +99,9 @@ bool pack_decode(const void *data, size_t len, pack_visitor *take, void *context
 static bool write_file(void *dir, const char *name, const struct buf *content, prof_error *err)
 {
     const struct path path = path_of("%s/%s", (const char *)dir, name);
-    return fs_make_dirs(path_dir(path.s).s, 0755, err) && fs_write(path.s, content, 0, err);
+    if (!fs_make_dirs(path_dir(path.s).s, 0755, err))
+        return false;
+    return fs_write(path.s, content, 0, err);
 }
 
 bool pack_read(const struct store *store, const char *path, const char *dir, struct stage *stage,
@@ -108,9 +111,9 @@ bool pack_read(const struct store *store, const char *path, const char *dir, str
     *stage = (struct stage){0};
     if (!fs_map(path, &file, err))
         return false;
-    const bool ok =
-        (pack_decode(file.data, file.len, write_file, (void *)dir, err) || fail_in(err, path)) &&
-        stage_load(dir, stage, err);
+    const bool ok = pack_decode(file.data, file.len, write_file, (void *)dir, err)
+                        ? stage_load(dir, stage, err)
+                        : fail_in(err, path);
     fs_unmap(&file);
     strv_free(&stage->package.recipe);
     stage->session.store = store->dir;

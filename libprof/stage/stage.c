@@ -3,9 +3,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/rows.h"
-#include "store/runs.h"
 #include "wrapper/intercept.h"
 
 enum { STAGE_VERSION = 1, STAGE_MAX_BYTES = 1 << 20 };
@@ -37,13 +35,11 @@ bool stage_save(struct stage *stage, prof_error *err)
     row_str(&row, session->root.s);
     row_str(&row, session->store.s);
     row_str(&row, session->cache_dir.s);
-    row_u64(&row, stage->wrapped);
-    row_u64(&row, stage->hermetic);
-    row_u64(&row, stage->user);
-    row_u64(&row, stage->files);
-    row_end(&row);
-    const bool ok =
-        package_save(&stage->package, err) && fs_write(file_in(stage->dir.s).s, &row, 0, err);
+    buf_printf(&row, "\t%d\t%d\t%u\t%u\n", stage->wrapped, stage->hermetic, stage->user,
+               stage->files);
+    bool ok = package_save(&stage->package, err);
+    if (ok)
+        ok = fs_write(file_in(stage->dir.s).s, &row, 0, err);
     buf_free(&row);
     return ok;
 }
@@ -70,9 +66,9 @@ bool stage_load(const char *dir, struct stage *stage, prof_error *err)
     struct strv row = {0};
     bool ok = fs_read(file_in(dir).s, STAGE_MAX_BYTES, &text, err);
     struct cursor in = cursor_over(text.data, text.len);
-    ok = ok && ((row_next(&in, &row) && row_is(&row, "profctl-stage") &&
-                 row_field_u64(&row, 1) == STAGE_VERSION) ||
-                fail_invalid(err, "%s: damaged, or written by a newer profctl", file_in(dir).s));
+    row_next(&in, &row);
+    if (ok && (!row_is(&row, "profctl-stage") || row_field_u64(&row, 1) != STAGE_VERSION))
+        ok = fail_invalid(err, "%s: damaged, or written by a newer profctl", file_in(dir).s);
     take_fields(&row, stage);
     stage_place_session(stage);
     struct session current;
@@ -80,8 +76,9 @@ bool stage_load(const char *dir, struct stage *stage, prof_error *err)
         stage->session.root = current.root;
     strv_free(&row);
     buf_free(&text);
-    return ok && package_load_from(stage->dir.s, stage->session.package.s, &stage->package, err) &&
-           (stage->package.exists || fail_invalid(err, "%s: the package's record is missing", dir));
+    if (!ok || !package_load_from(stage->dir.s, stage->session.package.s, &stage->package, err))
+        return false;
+    return stage->package.exists || fail_invalid(err, "%s: the package's record is missing", dir);
 }
 
 void stage_clear(struct stage *stage)
@@ -111,32 +108,28 @@ bool stage_environment(const struct stage *stage, struct strv *env, prof_error *
     return (!changed || seteuid(0) == 0 || fail_errno(err, "seteuid")) && ok;
 }
 
-static bool remove_runs_of(struct store *store, const char *package, const struct map *binaries,
-                           prof_error *err)
+bool stage_made_run(const struct build_log *log, const struct stored_run *file)
 {
-    struct run_list list;
-    if (!store_lock(store, err))
-        return false;
-    bool ok = runs_scan(store, &list, err);
-    const struct run_span files = runs_of_package(&list, package);
-    vec_each (file, &files)
-        if (ok && map_get(binaries, file->origin.binary))
-            ok = run_remove(store, file->path, err);
-    runs_clear(&list);
-    store_unlock(store);
-    return ok;
+    vec_each (call, &log->calls)
+        if (call->binary_id && call->binary_id == file->origin.binary)
+            return true;
+    return false;
 }
 
 bool stage_drop_runs(struct store *store, const struct stage *stage, const struct build_log *log,
                      prof_error *err)
 {
-    struct map binaries = {0};
+    struct run_list list;
+    if (stage->session.mode != MODE_INSTRUMENT)
+        return true;
+    if (!runs_open(store, &list, err))
+        return false;
     bool ok = true;
-    vec_each (call, &log->calls)
-        if (ok && call->binary_id)
-            ok = map_put(&binaries, call->binary_id) || fail_memory(err);
-    ok = ok && (!binaries.len || remove_runs_of(store, stage->package.name, &binaries, err));
-    map_free(&binaries);
+    const struct run_span files = runs_of_package(&list, stage->package.name);
+    vec_each (file, &files)
+        if (ok && stage_made_run(log, file))
+            ok = run_remove(store, file->path, err);
+    runs_close(store, &list);
     return ok;
 }
 

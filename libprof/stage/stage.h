@@ -10,7 +10,11 @@
 #include "plan/policy.h"
 #include "record/log.h"
 #include "store/package.h"
+#include "store/runs.h"
 #include "wrapper/session.h"
+
+/* What was found among the files to be packaged. A later value outranks an earlier one. */
+enum staged_files { FILES_UNSEEN, FILES_WITHOUT_CODE, FILES_WITH_CODE, FILES_WITH_COUNTERS };
 
 struct stage {
     struct path dir;
@@ -30,7 +34,8 @@ bool stage_begin(struct store *store, const struct stage_request *request, struc
 bool stage_set_root(const struct stage *stage, const char *root, prof_error *err);
 /* The NAME=VALUE changes for the build's environment. */
 bool stage_environment(const struct stage *stage, struct strv *env, prof_error *err);
-/* Takes note of a tree of files that are about to be packaged, and makes its libraries whole. */
+/* Takes note of a tree of files that are about to be packaged, and adds the runtime to its
+ * archives. */
 bool stage_installed(struct store *store, struct stage *stage, const char *image,
                      bool *instrumented, prof_error *err);
 bool stage_commit(struct store *store, struct stage *stage, prof_error *err);
@@ -46,7 +51,9 @@ void stage_clear(struct stage *stage);
 /* Points the session at the stage's own folders. */
 void stage_place_session(struct stage *stage);
 bool stage_trains_on_tests(const struct store *store, const struct stage *stage);
-/* Deletes the runs of the build's own binaries. */
+/* Whether a binary that the build linked wrote the file. */
+bool stage_made_run(const struct build_log *log, const struct stored_run *file);
+/* Deletes all such files. */
 bool stage_drop_runs(struct store *store, const struct stage *stage, const struct build_log *log,
                      prof_error *err);
 

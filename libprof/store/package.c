@@ -13,8 +13,11 @@
 enum { RECORD_VERSION = 1, RECORD_LIMIT = 64 << 20, RECENT_BUILDS = 3 };
 /* The share is stored as a whole number, which no locale reads differently. */
 #define MATCHED_UNIT 1e12
+#define HEX "%016" PRIx64
+/* Adds a row's last fields, which are text and need escaping. */
+#define END_ROW(out, ...) (row_strs(out, (char *[]){__VA_ARGS__, NULL}), row_end(out))
 
-static const char *const phase_names[] = {"plain", "instrumented", "optimized", "skipped"};
+static char *const phase_names[] = {"plain", "instrumented", "optimized", "skipped"};
 
 static enum package_phase phase_named(const char *name)
 {
@@ -87,8 +90,9 @@ static bool read_row(const struct strv *row, struct package *package)
         package->phase = phase_named(row_field(row, 1));
         return package_set_text(&package->reason, row_field(row, 2), NULL);
     } else if (row_is(row, "manager")) {
-        return package_set_text(&package->manager, row_field(row, 1), NULL) &&
-               package_set_text(&package->version, row_field(row, 2), NULL);
+        if (!package_set_text(&package->manager, row_field(row, 1), NULL))
+            return false;
+        return package_set_text(&package->version, row_field(row, 2), NULL);
     } else if (row_is(row, "instrumented")) {
         package->instrumented_at = row_field_u64(row, 1);
         package->imported = row_field_u64(row, 2);
@@ -159,13 +163,17 @@ bool package_load(const struct store *store, const char *name, struct package *p
 
 bool package_load_from(const char *dir, const char *name, struct package *package, prof_error *err)
 {
-    *package = (struct package){.matched = NAN};
-    if (!package_name_check(name, err) || !package_set_text(&package->name, name, err) ||
-        !package_set_text(&package->dir, dir, err) ||
-        !package_set_text(&package->reason, "", err) ||
-        !package_set_text(&package->manager, "", err) ||
-        !package_set_text(&package->version, "", err) ||
-        !package_set_text(&package->instrumented_version, "", err))
+    *package = (struct package){.name = strdup(name),
+                                .dir = strdup(dir),
+                                .reason = strdup(""),
+                                .manager = strdup(""),
+                                .version = strdup(""),
+                                .instrumented_version = strdup(""),
+                                .matched = NAN};
+    if (!package->name || !package->dir || !package->reason || !package->manager ||
+        !package->version || !package->instrumented_version)
+        return fail_memory(err);
+    if (!package_name_check(name, err))
         return false;
     const struct path path = package_path(package, "record");
     package->exists = fs_exists(path.s);
@@ -175,40 +183,23 @@ bool package_load_from(const char *dir, const char *name, struct package *packag
 static void write_items(const struct package *package, struct buf *out)
 {
     vec_each (build, &package->builds) {
-        row_begin(out, "build");
-        row_u64(out, build->number);
-        row_str(out, phase_names[build->phase]);
-        row_str(out, build->root);
-        if (!build->finished)
-            row_str(out, "unfinished");
-        row_end(out);
+        buf_printf(out, "build\t%" PRIu64 "\t%s", build->number, phase_names[build->phase]);
+        END_ROW(out, build->root, build->finished ? NULL : "unfinished");
     }
     vec_each (binary, &package->binaries) {
-        row_begin(out, "binary");
-        row_hex(out, binary->id);
-        row_str(out, binary->library ? "library" : "executable");
-        row_str(out, binary->path);
-        row_end(out);
+        buf_printf(out, "binary\t" HEX, binary->id);
+        END_ROW(out, binary->library ? "library" : "executable", binary->path);
     }
     vec_each (lost, &package->lost) {
-        row_begin(out, "lost");
-        row_u64(out, lost->count);
-        row_str(out, lost->source);
-        row_str(out, lost->name);
-        row_end(out);
+        buf_printf(out, "lost\t%" PRIu64, lost->count);
+        END_ROW(out, lost->source, lost->name);
     }
 }
 
 static void write_recipe(const struct package *package, struct buf *out)
 {
-    if (!package->stage)
-        return;
-    row_begin(out, "staged");
-    row_hex(out, package->stage);
-    row_hex(out, package->compiler);
-    row_u64(out, package->barred);
-    row_u64(out, package->unlisted_runs);
-    row_end(out);
+    buf_printf(out, "staged\t" HEX "\t" HEX "\t%d\t%" PRIu64 "\n", package->stage,
+               package->compiler, package->barred, package->unlisted_runs);
     out->failed |= package->recipe.failed;
     vec_each (entry, &package->recipe)
         row_put_str(out, "recipe", *entry);
@@ -217,42 +208,30 @@ static void write_recipe(const struct package *package, struct buf *out)
 void package_encode(const struct package *package, struct buf *out)
 {
     row_put_u64(out, "profctl-package", RECORD_VERSION);
-    row_begin(out, "origin");
-    row_hex(out, package->origin);
-    row_end(out);
+    buf_printf(out, "origin\t" HEX "\n", package->origin);
     row_put_u64(out, "epoch", package->epoch);
     row_begin(out, "phase");
-    row_str(out, phase_names[package->phase]);
-    row_str(out, package->reason);
-    row_end(out);
+    END_ROW(out, phase_names[package->phase], package->reason);
     row_begin(out, "manager");
-    row_str(out, package->manager);
-    row_str(out, package->version);
-    row_end(out);
-    row_begin(out, "instrumented");
-    row_u64(out, package->instrumented_at);
-    row_u64(out, package->imported);
-    row_str(out, package->instrumented_version);
-    row_end(out);
+    END_ROW(out, package->manager, package->version);
+    buf_printf(out, "instrumented\t%" PRIu64 "\t%d", package->instrumented_at, package->imported);
+    END_ROW(out, package->instrumented_version);
     if (!isnan(package->matched))
         row_put_u64(out, "matched", (uint64_t)llround(package->matched * MATCHED_UNIT));
-    row_begin(out, "given");
-    row_hex(out, package->snapshot);
-    row_hex(out, package->command);
-    row_end(out);
+    buf_printf(out, "given\t" HEX "\t" HEX "\n", package->snapshot, package->command);
     write_items(package, out);
-    write_recipe(package, out);
-    buf_add_str(out, buf_str(&package->unknown_rows));
-    row_begin(out, "end");
-    row_end(out);
+    if (package->stage)
+        write_recipe(package, out);
+    buf_printf(out, "%send\n", buf_str(&package->unknown_rows));
 }
 
 bool package_save(struct package *package, prof_error *err)
 {
     struct buf text = {0};
     package_encode(package, &text);
-    const bool ok = fs_make_dirs(package->dir, 0755, err) &&
-                    fs_write(package_path(package, "record").s, &text, FS_DURABLE, err);
+    bool ok = fs_make_dirs(package->dir, 0755, err);
+    if (ok)
+        ok = fs_write(package_path(package, "record").s, &text, FS_DURABLE, err);
     package->exists |= ok;
     buf_free(&text);
     return ok;

@@ -65,6 +65,7 @@ void package_encode(const struct package *package, struct buf *out);
 /* Callers hold the store's lock from loading to saving. */
 bool package_save(struct package *package, prof_error *err);
 void package_clear(struct package *package);
+/* Replaces one of the package's texts with a copy. After a failure the old one stays. */
 bool package_set_text(char **field, const char *text, prof_error *err);
 void package_clear_binaries(struct package *package);
 void package_clear_lost(struct package *package);

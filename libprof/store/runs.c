@@ -169,6 +169,22 @@ bool runs_scan(const struct store *store, struct run_list *list, prof_error *err
     return ok && (!(list->rejects.failed || list->leftovers.failed) || fail_memory(err));
 }
 
+bool runs_open(struct store *store, struct run_list *list, prof_error *err)
+{
+    if (!store_lock(store, err))
+        return false;
+    if (runs_scan(store, list, err))
+        return true;
+    runs_close(store, list);
+    return false;
+}
+
+void runs_close(struct store *store, struct run_list *list)
+{
+    runs_clear(list);
+    store_unlock(store);
+}
+
 void runs_warn(const struct store *store, const struct run_list *list)
 {
     for (size_t i = 0; i < list->rejects.len && i < MAX_WARNINGS; i++)

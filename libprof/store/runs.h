@@ -36,6 +36,10 @@ struct run_span {
     size_t len;
 };
 
+/* Takes the store's lock and scans. Only after a success is there anything for runs_close to do. */
+bool runs_open(struct store *store, struct run_list *list, prof_error *err);
+void runs_close(struct store *store, struct run_list *list);
+/* For a caller that holds the lock. Clear the list after a failure too. */
 bool runs_scan(const struct store *store, struct run_list *list, prof_error *err);
 /* Tells the store's warner of rejects, and of what is hidden. */
 void runs_warn(const struct store *store, const struct run_list *list);

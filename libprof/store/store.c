@@ -61,8 +61,9 @@ void store_close(struct store *store)
 bool store_create(const struct store *store, prof_error *err)
 {
     const bool shared = syscall(SYS_geteuid) == 0;
-    return fs_make_dirs(path_of("%s/packages", store->dir.s).s, 0755, err) &&
-           fs_make_dirs(path_of("%s/runs", store->dir.s).s, shared ? 01777 : 0700, err);
+    if (!fs_make_dirs(path_of("%s/packages", store->dir.s).s, 0755, err))
+        return false;
+    return fs_make_dirs(path_of("%s/runs", store->dir.s).s, shared ? 01777 : 0700, err);
 }
 
 bool store_become_owner(const struct store *store, prof_error *err)
@@ -73,9 +74,10 @@ bool store_become_owner(const struct store *store, prof_error *err)
         return true;
     const struct passwd *account = getpwuid(info.st_uid);
     const gid_t group = account ? account->pw_gid : info.st_gid;
-    return ((account ? initgroups(account->pw_name, group) : setgroups(0, NULL)) == 0 &&
-            setgid(group) == 0 && setuid(info.st_uid) == 0) ||
-           fail(err, "%s: cannot become its owner: %s", store->dir.s, strerror(errno));
+    int failed = account ? initgroups(account->pw_name, group) : setgroups(0, NULL);
+    failed |= setgid(group);
+    failed |= setuid(info.st_uid);
+    return !failed || fail(err, "%s: cannot become its owner: %s", store->dir.s, strerror(errno));
 }
 
 bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err)
@@ -92,10 +94,11 @@ bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err
 void store_remove_if_empty(const struct store *store)
 {
     struct strv files = {0};
-    if (fs_list_files(store->dir.s, &files, NULL) && !files.len &&
-        rmdir(path_of("%s/runs", store->dir.s).s) == 0 &&
-        rmdir(path_of("%s/packages", store->dir.s).s) == 0)
+    if (fs_list_files(store->dir.s, &files, NULL) && !files.len) {
+        rmdir(path_of("%s/runs", store->dir.s).s);
+        rmdir(path_of("%s/packages", store->dir.s).s);
         rmdir(store->dir.s);
+    }
     strv_free(&files);
 }
 
@@ -137,8 +140,7 @@ int store_claim_package(const struct store *store, const char *name, prof_error 
     return fd;
 }
 
-/* A package's folder is its name, with %XX for the bytes that a file name cannot or should not
- * have. */
+/* The name, with %XX for the bytes that a file name cannot or should not have. */
 static struct path folder_name(const char *name)
 {
     struct path folder;

@@ -14,8 +14,7 @@ struct store {
     unsigned waited_ms; /* for the locks of run files, in all */
 };
 
-/* Reads the configuration and chooses the folder; `dir` overrides it unless NULL. Creates nothing.
- */
+/* Reads the configuration, and chooses the folder unless `dir` is given. Creates nothing. */
 bool store_open(struct store *store, const char *dir, const struct warner *warner, prof_error *err);
 void store_close(struct store *store);
 /* One that root creates is shared: anyone can add runs. */
@@ -27,7 +26,7 @@ bool store_become_owner(const struct store *store, prof_error *err);
  * temporary folder, which `scratch` names and the caller removes. Otherwise `scratch` is "".
  */
 bool store_or_scratch(struct store *store, struct path *scratch, prof_error *err);
-/* Undoes that, unless it holds something. */
+/* Undoes store_create, unless the store holds a file. */
 void store_remove_if_empty(const struct store *store);
 /* Whether this user can write to packages/, or create it. */
 bool store_is_manageable(const char *dir);

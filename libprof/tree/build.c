@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "package/code_check.h"
 #include "package/collect.h"
+#include "package/commit.h"
 #include "package/lifecycle.h"
 #include "package/status.h"
 #include "record/used.h"
@@ -260,37 +261,18 @@ static bool run_renewing(struct tree *tree)
     return ok && ended;
 }
 
-/* The newest finished build with counters, before this one. */
-static bool read_last_instrumented(const struct package *package, struct build_log *log,
-                                   prof_error *err)
-{
-    for (size_t i = package->builds.len - 1; i--;)
-        if (package->builds.at[i].phase == PHASE_INSTRUMENTED && package->builds.at[i].finished)
-            return log_read(package_log_path(package, package->builds.at[i].number).s, log, err);
-    return true;
-}
-
 static bool commit_instrumented(struct tree *tree, const struct build_log *log)
 {
     struct package *package = tree->package;
-    struct build_log earlier = {0};
     if (!tree->had_compiles) {
         package->instrumented_at = (uint64_t)time(NULL);
         package->imported = false;
     }
     package->matched = tree->before.matched;
-    bool ok = true;
-    if (tree->result->status == 0 && !package_last_build(package)->finished) {
-        ok = read_last_instrumented(package, &earlier, tree->err);
-        package_finish_build(package);
-    }
-    if (ok)
-        ok = review_binaries(tree->store, log, package, tree->err);
-    if (ok)
-        ok = package_commit_instrumented(tree->store, package, sources_changed(&earlier, log),
-                                         tree->err);
-    log_clear(&earlier);
-    return ok;
+    if (!review_binaries(tree->store, log, package, tree->err))
+        return false;
+    const struct ended_build ended = {PHASE_INSTRUMENTED, "", tree->result->status ? NULL : log};
+    return package_commit(tree->store, package, &ended, tree->err);
 }
 
 /* The command has made nothing and the tree is as it was, so the record is too. */
@@ -321,12 +303,13 @@ static bool commit(struct tree *tree, const struct build_log *log)
                                                   result->continued && !makes_the_same(tree));
     if (!is_whole)
         return result->compiles || result->links || strike_off(tree, log);
-    package_finish_build(package);
-    const char *reason = result->instrumented.len ? "its last build kept instrumented code" : "";
-    if (mode == MODE_OPTIMIZE && !*reason)
-        return package_commit_optimized(package, &tree->session, log, tree->err);
-    return package_set_text(&package->reason, reason, tree->err) &&
-           package_save(package, tree->err);
+    struct ended_build ended = {phase_of_mode(mode), "", log};
+    if (result->instrumented.len)
+        ended = (struct ended_build){PHASE_PLAIN, "its last build kept instrumented code", log};
+    if (ended.phase == PHASE_OPTIMIZED &&
+        !package_measure_share(package, &tree->session, log, tree->err))
+        return false;
+    return package_commit(tree->store, package, &ended, tree->err);
 }
 
 static bool record_made_files(struct tree *tree, struct build_log *log)

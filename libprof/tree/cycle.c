@@ -1,7 +1,7 @@
 #include "tree/cycle.h"
 
 #include "base/proc.h"
-#include "package/lifecycle.h"
+#include "package/commit.h"
 #include "package/status.h"
 
 enum cycle_step cycle_next(enum cycle_step step, struct step_outcome outcome, bool measures)

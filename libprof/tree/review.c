@@ -232,19 +232,3 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
     runs_clear(&list);
     return ok;
 }
-
-bool sources_changed(const struct build_log *earlier, const struct build_log *log)
-{
-    struct map known = {0}; /* sources, and sources with their texts */
-    bool changed = false;
-    vec_each (call, &earlier->calls)
-        vec_each (source, &call->sources)
-            if (source->text && map_put(&known, hash_and_u64(source->key, source->text)))
-                map_put(&known, source->key);
-    vec_each (call, &log->calls)
-        vec_each (source, &call->sources)
-            changed |= source->text && map_get(&known, source->key) &&
-                       !map_get(&known, hash_and_u64(source->key, source->text));
-    map_free(&known);
-    return changed;
-}

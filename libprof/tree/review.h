@@ -11,7 +11,5 @@ bool review_build(const struct session *session, const struct build_log *log, si
 /* Lists the instrumented binaries in the package: for each path, the one linked last. */
 bool review_binaries(struct store *store, const struct build_log *log, struct package *package,
                      prof_error *err);
-/* Whether some source has a text that it did not have in the earlier build. */
-bool sources_changed(const struct build_log *earlier, const struct build_log *log);
 
 #endif

@@ -54,9 +54,9 @@ static bool tidy_package(struct store *store, const struct run_list *list, const
 {
     struct package package;
     size_t folded = 0;
-    bool ok = package_load(store, name, &package, err) &&
-              (!package.exists ||
-               collect_fold(store, &package, runs_of_package(list, name), keep, &folded, err));
+    bool ok = package_load(store, name, &package, err);
+    if (ok && package.exists)
+        ok = collect_fold(store, &package, runs_of_package(list, name), keep, &folded, err);
     result->folded += folded;
     /* A build that is under way has records that no log lists yet. */
     const int claim = ok && package.exists ? store_claim_package(store, name, NULL) : -1;
@@ -68,18 +68,14 @@ static bool tidy_package(struct store *store, const struct run_list *list, const
     return ok;
 }
 
-static void remove_runs(const struct store *store, const struct strv *paths)
-{
-    vec_each (path, paths)
-        run_remove(store, *path, NULL);
-}
-
 static bool tidy_packages(struct store *store, bool thoroughly, struct gc_result *result,
                           prof_error *err)
 {
     struct run_list list;
     struct strv names = {0};
-    const bool ok = runs_scan(store, &list, err) && store_packages(store, &names, err);
+    if (!runs_open(store, &list, err))
+        return false;
+    const bool ok = store_packages(store, &names, err);
     result->failures = 0;
     vec_each (name, &names) {
         prof_error cause;
@@ -89,12 +85,13 @@ static bool tidy_packages(struct store *store, bool thoroughly, struct gc_result
             result->failures++;
         }
     }
-    remove_runs(store, &list.leftovers);
     if (thoroughly)
-        remove_runs(store, &list.reject_paths);
+        strv_extend(&list.leftovers, list.reject_paths.at);
     else
         runs_warn(store, &list);
-    runs_clear(&list);
+    vec_each (path, &list.leftovers)
+        run_remove(store, *path, NULL);
+    runs_close(store, &list);
     strv_free(&names);
     return ok;
 }
@@ -117,10 +114,10 @@ static int oldest_first(const void *a, const void *b)
 
 static void drop_traces(const struct store *store, struct gc_result *result)
 {
-    struct strv packages = {0}, traces = {0};
-    list_matching(path_of("%s/packages", store->dir.s).s, "[!.]*", &packages);
-    vec_each (dir, &packages)
-        list_matching(path_of("%s/traces", *dir).s, "*", &traces);
+    struct strv names = {0}, traces = {0};
+    store_packages(store, &names, NULL);
+    vec_each (name, &names)
+        list_matching(store_traces_dir(store, *name).s, "*", &traces);
     vec_sort(&traces, oldest_first);
     vec_each (trace, &traces) {
         const uint64_t bytes =
@@ -130,7 +127,7 @@ static void drop_traces(const struct store *store, struct gc_result *result)
             result->traces_dropped++;
         }
     }
-    strv_free(&packages);
+    strv_free(&names);
     strv_free(&traces);
 }
 

@@ -166,8 +166,8 @@ static bool prune_profile(const struct package *package, struct recent *recent, 
         if (map_get(&recent->built, hash_str(target->name)))
             RETAIN(&target->sources, source, keeps_source(recent, target, source),
                    source_clear(source));
-    ok = ok &&
-         (!(recent->dropped || recent->changed) || stored_write(package, path.s, &profile, err));
+    if (ok && (recent->dropped || recent->changed))
+        ok = stored_write(package, path.s, &profile, err);
     profile_clear(&profile);
     return ok;
 }
@@ -195,25 +195,37 @@ static bool prune_files(const struct package *package, const struct recent *rece
 {
     struct strv paths = {0};
     import_list imports = {0};
-    bool ok = fs_list_files(package->dir, &paths, err) && stored_imports(package, &imports, err);
-    vec_each (path, &paths)
-        ok = ok && (!is_garbage(package, recent, *path) || fs_remove_tree(*path, err));
+    bool ok = stored_imports(package, &imports, err);
     vec_each (import, &imports)
-        ok = ok && (!import->replaced || fs_remove_tree(import->path, err));
+        if (ok && import->replaced)
+            ok = fs_remove_tree(import->path, err);
+    if (ok)
+        ok = fs_list_files(package->dir, &paths, err);
+    vec_each (path, &paths)
+        if (ok && is_garbage(package, recent, *path))
+            ok = fs_remove_tree(*path, err);
     stored_imports_clear(&imports);
     strv_free(&paths);
     return ok;
 }
 
+static bool prune(const struct package *package, struct recent *recent, prof_error *err)
+{
+    vec_each (build, &package->builds)
+        if (!note_build(package, build, recent, err))
+            return false;
+    vec_each (binary, &package->binaries)
+        if (!map_put(&recent->records, binary->id))
+            return fail_memory(err);
+    if (!prune_profile(package, recent, err))
+        return false;
+    return prune_files(package, recent, err);
+}
+
 bool prune_package(const struct package *package, size_t *shapes_dropped, prof_error *err)
 {
     struct recent recent = {.whole = *package->manager};
-    bool ok = true;
-    vec_each (build, &package->builds)
-        ok = ok && note_build(package, build, &recent, err);
-    vec_each (binary, &package->binaries)
-        ok = ok && (map_put(&recent.records, binary->id) || fail_memory(err));
-    ok = ok && prune_profile(package, &recent, err) && prune_files(package, &recent, err);
+    const bool ok = prune(package, &recent, err);
     *shapes_dropped += ok ? recent.dropped : 0;
     map_free(&recent.records);
     map_free(&recent.contexts);

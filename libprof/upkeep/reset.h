@@ -4,6 +4,7 @@
 
 #include "store/store.h"
 
+/* Fails for an unknown package, and for one that is being built. */
 bool reset_package(struct store *store, const char *name, prof_error *err);
 
 #endif

@@ -8,63 +8,60 @@
 #include "record/log.h"
 #include "record/units.h"
 
-static void note(struct verdict *verdict, bool ok, const prof_error *cause)
-{
-    if (!ok)
-        strv_add(&verdict->problems, cause->message);
-}
-
-static void verify_profile(struct verdict *verdict, const char *path)
+static bool is_sound_profile(const char *path, prof_error *err)
 {
     struct profile profile = {0};
-    prof_error cause;
-    note(verdict,
-         profile_read(path, &profile, &cause) &&
-             (profile_is_plausible(&profile, &cause) || fail_in(&cause, path)),
-         &cause);
+    bool ok = profile_read(path, &profile, err);
+    if (ok && !profile_is_plausible(&profile, err))
+        ok = fail_in(err, path);
     profile_clear(&profile);
+    return ok;
 }
 
-static void verify_record(struct verdict *verdict, const struct package *package, const char *path)
+static void verify_record(struct store_check *check, const struct package *package,
+                          const char *path)
 {
     const char *relative = path_below(path, package->dir);
     struct build_log log = {0};
     struct buf rows = {0};
     prof_error cause;
     uint64_t id;
+    bool ok = true;
     if (str_matches(relative, "*.tmp-*"))
         return;
     if (str_matches(relative, "profile fetched imports/*.profile units/*"))
-        verify_profile(verdict, path);
+        ok = is_sound_profile(path, &cause);
     else if (str_matches(relative, "builds/*.log"))
-        note(verdict, log_read(path, &log, &cause), &cause);
+        ok = log_read(path, &log, &cause);
     else if (str_starts(relative, "binaries/") && str_to_u64(path_base(path), 16, &id))
-        note(verdict, binary_record_read(package->dir, id, &rows, &cause), &cause);
+        ok = binary_record_read(package->dir, id, &rows, &cause);
+    if (!ok)
+        strv_add(&check->problems, cause.message);
     log_clear(&log);
     buf_free(&rows);
 }
 
 static void verify_package(const struct store *store, const struct run_list *list, const char *name,
-                           struct verdict *verdict)
+                           struct store_check *check)
 {
     struct package package;
     struct strv paths = {0};
     prof_error cause;
-    const bool ok =
-        package_load(store, name, &package, &cause) && fs_list_files(package.dir, &paths, &cause);
-    note(verdict, ok, &cause);
-    verdict->packages += package.exists;
+    bool ok = package_load(store, name, &package, &cause);
+    if (ok)
+        ok = fs_list_files(package.dir, &paths, &cause);
+    if (!ok)
+        strv_add(&check->problems, cause.message);
+    check->packages += package.exists;
     vec_each (path, &paths)
-        verify_record(verdict, &package, *path);
+        verify_record(check, &package, *path);
     const struct run_span files = runs_of_package(list, name);
     vec_each (file, &files) {
         struct profile run = {0};
         /* Runs of a binary that was built elsewhere are waiting to be exported. */
-        if (ok && package.exists)
-            note(verdict,
-                 collect_run(store, &package, file->path, &run, &cause) ||
-                     cause.code == PROF_ERROR_NOT_FOUND,
-                 &cause);
+        if (ok && package.exists && !collect_run(store, &package, file->path, &run, &cause) &&
+            cause.code != PROF_ERROR_NOT_FOUND)
+            strv_add(&check->problems, cause.message);
         profile_clear(&run);
     }
     strv_free(&paths);
@@ -72,41 +69,39 @@ static void verify_package(const struct store *store, const struct run_list *lis
 }
 
 static void verify_run_file(const struct store *store, const struct stored_run *file,
-                            struct verdict *verdict)
+                            struct store_check *check)
 {
     prof_error cause;
     struct buf content = {0};
     struct profile raw = {0};
     struct run_summary summary;
-    verdict->run_files++;
-    verdict->torn += file->torn;
-    note(verdict,
-         run_read(store, file->path, &content, &cause) &&
-             (collect_raw(content.data, content.len, &summary, &raw, &cause) ||
-              fail_in(&cause, run_full_path(store, file->path).s)),
-         &cause);
+    check->run_files++;
+    check->torn += file->torn;
+    if (!run_read(store, file->path, &content, &cause))
+        strv_add(&check->problems, cause.message);
+    else if (!collect_raw(content.data, content.len, &summary, &raw, &cause))
+        strv_addf(&check->problems, "%s: %s", run_full_path(store, file->path).s, cause.message);
     profile_clear(&raw);
     buf_free(&content);
 }
 
-bool verify_store(struct store *store, struct verdict *verdict, prof_error *err)
+bool verify_store(struct store *store, struct store_check *check, prof_error *err)
 {
     struct run_list list;
     struct strv names = {0};
-    *verdict = (struct verdict){0};
-    if (!store_lock(store, err))
+    *check = (struct store_check){0};
+    if (!runs_open(store, &list, err))
         return false;
-    const bool ok = runs_scan(store, &list, err) && store_packages(store, &names, err);
-    strv_extend(&verdict->problems, list.rejects.at);
+    const bool ok = store_packages(store, &names, err);
+    strv_extend(&check->problems, list.rejects.at);
     vec_each (file, &list.files)
-        verify_run_file(store, file, verdict);
+        verify_run_file(store, file, check);
     vec_each (name, &names)
-        verify_package(store, &list, *name, verdict);
+        verify_package(store, &list, *name, check);
     if (list.hidden)
         warn_to(store->warner, "the runs of other users, which you may not read, were not checked");
-    store_unlock(store);
-    strv_sort_unique(&verdict->problems);
-    runs_clear(&list);
+    runs_close(store, &list);
+    strv_sort_unique(&check->problems);
     strv_free(&names);
-    return ok && (!verdict->problems.failed || fail_memory(err));
+    return ok && (!check->problems.failed || fail_memory(err));
 }

@@ -4,13 +4,13 @@
 
 #include "store/store.h"
 
-struct verdict {
+struct store_check {
     size_t packages, run_files;
     uint64_t torn;        /* records that killed writers left unfinished, which is no damage */
     struct strv problems; /* each names a file and what is wrong with it */
 };
 
-/* Fails only if the store could not be gone through. */
-bool verify_store(struct store *store, struct verdict *verdict, prof_error *err);
+/* Fails only if the store could not be gone through. The caller frees `problems`. */
+bool verify_store(struct store *store, struct store_check *check, prof_error *err);
 
 #endif

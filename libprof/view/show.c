@@ -19,7 +19,7 @@ struct hot {
 };
 typedef VEC(struct hot) hot_list;
 
-struct view {
+struct hot_code {
     hot_list functions, sources;
     uint64_t total;
     bool has_match; /* an optimised build has said what it used */
@@ -35,7 +35,7 @@ static int hottest_first(const void *left, const void *right)
     return order ? order : strcmp(a->target->name, b->target->name);
 }
 
-static bool add_source(struct view *view, const struct map *used, const struct target *target,
+static bool add_source(struct hot_code *code, const struct map *used, const struct target *target,
                        const struct source *source)
 {
     struct hot whole = {target, source, NULL, 0, 0};
@@ -44,34 +44,34 @@ static bool add_source(struct view *view, const struct map *used, const struct t
                                 share_used_count(used, target, source, function)};
         whole.total = saturating_add(whole.total, hot.total);
         whole.used = saturating_add(whole.used, hot.used);
-        if (!vec_add(&view->functions, hot))
+        if (!vec_add(&code->functions, hot))
             return false;
     }
-    view->total = saturating_add(view->total, whole.total);
-    return vec_add(&view->sources, whole);
+    code->total = saturating_add(code->total, whole.total);
+    return vec_add(&code->sources, whole);
 }
 
-static bool view_open(const struct show *show, struct view *view, prof_error *err)
+static bool rank_code(const struct show *show, struct hot_code *code, prof_error *err)
 {
-    *view = (struct view){.several_targets = show->profile->targets.len > 1};
+    *code = (struct hot_code){.several_targets = show->profile->targets.len > 1};
     const struct package_build *last = show->package ? package_last_build(show->package) : NULL;
     struct map used = {0};
-    view->has_match = last && last->phase == PHASE_OPTIMIZED;
+    code->has_match = last && last->phase == PHASE_OPTIMIZED;
     bool ok =
-        !view->has_match || used_read(package_log_path(show->package, last->number).s, &used, err);
+        !code->has_match || used_read(package_log_path(show->package, last->number).s, &used, err);
     vec_each (target, &show->profile->targets)
         vec_each (source, &target->sources)
-            ok = ok && (add_source(view, &used, target, source) || fail_memory(err));
-    vec_sort(&view->functions, hottest_first);
-    vec_sort(&view->sources, hottest_first);
+            ok = ok && (add_source(code, &used, target, source) || fail_memory(err));
+    vec_sort(&code->functions, hottest_first);
+    vec_sort(&code->sources, hottest_first);
     map_free(&used);
     return ok;
 }
 
-static void view_close(struct view *view)
+static void hot_code_clear(struct hot_code *code)
 {
-    vec_free(&view->functions);
-    vec_free(&view->sources);
+    vec_free(&code->functions);
+    vec_free(&code->sources);
 }
 
 #define HEAT_COLUMNS                                                                               \
@@ -84,17 +84,17 @@ static const struct table_column source_columns[] = {HEAT_COLUMNS, {0}};
 static const struct table_column function_columns[] = {
     HEAT_COLUMNS, {"Function", TABLE_TEXT, NULL}, {0}};
 
-static void fill_table(struct table *table, const struct view *view, const hot_list *list,
+static void fill_table(struct table *table, const struct hot_code *code, const hot_list *list,
                        size_t limit)
 {
     struct buf scratch = {0};
     for (size_t i = 0; i < list->len && i < limit && list->at[i].total; i++) {
         const struct hot *hot = &list->at[i];
         table_row(table, 0);
-        table_number(table, (double)hot->total / (double)view->total);
+        table_number(table, (double)hot->total / (double)code->total);
         table_number(table, (double)hot->total);
-        table_number(table, view->has_match ? (double)hot->used / (double)hot->total : NAN);
-        table_text(table, view->several_targets ? hot->target->name : "");
+        table_number(table, code->has_match ? (double)hot->used / (double)hot->total : NAN);
+        table_text(table, code->several_targets ? hot->target->name : "");
         table_text(table, hot->source->path);
         if (hot->function)
             table_text(table, demangle(hot->function->name, &scratch));
@@ -104,56 +104,56 @@ static void fill_table(struct table *table, const struct view *view, const hot_l
 
 bool show_text(const struct show *show, size_t limit, FILE *out, prof_error *err)
 {
-    struct view view;
+    struct hot_code code;
     struct table table = {.columns = function_columns};
-    bool ok = view_open(show, &view, err);
-    fill_table(&table, &view, &view.functions, limit);
+    bool ok = rank_code(show, &code, err);
+    fill_table(&table, &code, &code.functions, limit);
     ok = ok && (table_write(&table, out) || fail_memory(err));
     table_free(&table);
-    view_close(&view);
+    hot_code_clear(&code);
     return ok;
 }
 
-static void write_place(struct json *json, const struct view *view, const struct hot *hot)
+static void write_place(struct json *json, const struct hot_code *code, const struct hot *hot)
 {
     json_str(json, "target", hot->target->name);
     json_str(json, "source", hot->source->path);
     json_u64(json, "total_count", hot->total);
     json_double(json, "matched",
-                view->has_match && hot->total ? (double)hot->used / (double)hot->total : NAN);
+                code->has_match && hot->total ? (double)hot->used / (double)hot->total : NAN);
 }
 
 bool show_json(const struct show *show, struct json *json, prof_error *err)
 {
-    struct view view;
-    const bool ok = view_open(show, &view, err);
+    struct hot_code code;
+    const bool ok = rank_code(show, &code, err);
     json_array(json, "functions");
-    vec_each (hot, &view.functions) {
+    vec_each (hot, &code.functions) {
         json_object(json, NULL);
         json_str(json, "name", hot->function->name);
         json_u64(json, "max_count", function_max(hot->function));
-        write_place(json, &view, hot);
+        write_place(json, &code, hot);
         json_end_object(json);
     }
     json_end_array(json);
     json_array(json, "sources");
-    vec_each (hot, &view.sources) {
+    vec_each (hot, &code.sources) {
         json_object(json, NULL);
-        write_place(json, &view, hot);
+        write_place(json, &code, hot);
         json_u64(json, "runs", hot->source->runs);
         json_u64(json, "sum_max", hot->source->sum_max);
         json_end_object(json);
     }
     json_end_array(json);
-    view_close(&view);
+    hot_code_clear(&code);
     return ok;
 }
 
 static void add_table(struct page *page, const char *id, const struct table_column *columns,
-                      const struct view *view, const hot_list *list)
+                      const struct hot_code *code, const hot_list *list)
 {
     struct table table = {.columns = columns};
-    fill_table(&table, view, list, PAGE_ROWS);
+    fill_table(&table, code, list, PAGE_ROWS);
     page_table(page, id, &table);
     table_free(&table);
 }
@@ -185,21 +185,21 @@ static void add_match(struct page *page, const struct package *package)
 
 bool show_html(const struct show *show, const char *path, prof_error *err)
 {
-    struct view view;
-    struct page *page = view_open(show, &view, err)
+    struct hot_code code;
+    struct page *page = rank_code(show, &code, err)
                             ? page_begin(path_of("Profile of %s", show->title).s, err)
                             : NULL;
     if (page) {
-        page_text(page, "%" PRIu64 " counts in %zu functions of %zu sources.", view.total,
-                  view.functions.len, view.sources.len);
+        page_text(page, "%" PRIu64 " counts in %zu functions of %zu sources.", code.total,
+                  code.functions.len, code.sources.len);
         if (show->package && !isnan(show->package->matched))
             add_match(page, show->package);
         page_heading(page, "Hot sources");
-        add_table(page, "sources", source_columns, &view, &view.sources);
+        add_table(page, "sources", source_columns, &code, &code.sources);
         page_heading(page, "Hot functions");
-        add_table(page, "functions", function_columns, &view, &view.functions);
+        add_table(page, "functions", function_columns, &code, &code.functions);
     }
     const bool ok = page && page_finish(page, path, err);
-    view_close(&view);
+    hot_code_clear(&code);
     return ok;
 }
