@@ -15,8 +15,8 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROFCTL_VERSION
 COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP
 LINK = $(CC) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 # The wrapper runs thousands of times a build, so it loads neither libarchive nor libdw.
-WRAPPER_LIBS := -lelf -lz -lm
-LIBS := -larchive -ldeflate -ldw -linih -liberty -pthread $(WRAPPER_LIBS)
+WRAPPER_LIBS := -lelf -liberty -lz -lm
+LIBS := -larchive -ldeflate -ldw -linih -pthread $(WRAPPER_LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 LIB_OBJECTS := $(call objects,libprof/*/*.c libprof/*/*/*.c)

@@ -54,6 +54,8 @@ extern struct cli_common cli_common;
  */
 size_t cli_parse(const struct cli_command *command, const struct cli_option *options, char **argv);
 
+/* One line of standard output, with control characters escaped. */
+void cli_print(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Messages go to standard error, with control characters escaped. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
 void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);

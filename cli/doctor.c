@@ -2,7 +2,6 @@
 #include "cli.h"
 #include "doctor/checkup.h"
 #include "doctor/inspect.h"
-#include "report/escape.h"
 #include "report/json.h"
 
 struct tally {
@@ -24,12 +23,9 @@ static void report_finding(void *context, const struct finding *finding)
         json_end_object(&tally->json);
         return;
     }
-    escape_terminal(stdout, path_of("%-8s %s: %s", verdict, finding->subject, finding->detail).s);
-    if (finding->fix) {
-        fputs("\n         fix: ", stdout);
-        escape_terminal(stdout, finding->fix);
-    }
-    putchar('\n');
+    cli_print("%-8s %s: %s", verdict, finding->subject, finding->detail);
+    if (finding->fix)
+        cli_print("         fix: %s", finding->fix);
 }
 
 static int check_setup(void)
@@ -48,19 +44,6 @@ static int check_setup(void)
     return tally.blocked ? CLI_FAILED : CLI_OK;
 }
 
-static void print_inspection(const char *path, const struct strv *found)
-{
-    escape_terminal(stdout, path);
-    puts(found->len ? ": holds instrumented code" : ": no instrumented code");
-    vec_each (name, found) {
-        if (str_eq(*name, path))
-            continue;
-        fputs("  ", stdout);
-        escape_terminal(stdout, *name);
-        putchar('\n');
-    }
-}
-
 static bool is_fit_to_ship(const char *path, struct json *json)
 {
     struct strv found = {0};
@@ -74,7 +57,10 @@ static bool is_fit_to_ship(const char *path, struct json *json)
         json_strs(json, "instrumented", found.at);
         json_end_object(json);
     } else {
-        print_inspection(path, &found);
+        cli_print("%s: %s instrumented code", path, found.len ? "holds" : "no");
+        vec_each (name, &found)
+            if (!str_eq(*name, path))
+                cli_print("  %s", *name);
     }
     strv_free(&found);
     return fit;

@@ -1,6 +1,5 @@
 #include "sharing/fetch.h"
 #include "cli.h"
-#include "report/escape.h"
 #include "report/json.h"
 
 static int fetch_one(const char *name, struct json *json)
@@ -15,8 +14,7 @@ static int fetch_one(const char *name, struct json *json)
         json_str(json, "error", ok ? NULL : err.message);
         json_end_object(json);
     } else if (ok) {
-        escape_terminal(stdout, name);
-        puts(changed ? ": fetched" : ": up to date");
+        cli_print("%s: %s", name, changed ? "fetched" : "up to date");
     }
     return ok ? CLI_OK : cli_fail(&err);
 }

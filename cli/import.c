@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "cli.h"
-#include "report/escape.h"
 #include "report/json.h"
 #include "sharing/import.h"
 
@@ -9,16 +8,12 @@ static void print_json(const struct import_result *result)
 {
     struct json json = {.out = stdout};
     json_object(&json, NULL);
-    json_array(&json, "imports");
-    vec_each (outcome, &result->outcomes) {
-        json_object(&json, NULL);
+    json_each (outcome, &json, "imports", &result->outcomes) {
         json_str(&json, "file", outcome->path);
         json_str(&json, "package", outcome->package);
         json_bool(&json, "new", outcome->is_new);
         json_u64(&json, "runs", outcome->new_runs);
-        json_end_object(&json);
     }
-    json_end_array(&json);
     json_strs(&json, "rejects", result->rejects.at);
     json_end_object(&json);
 }
@@ -26,14 +21,11 @@ static void print_json(const struct import_result *result)
 static void print_text(const struct import_result *result)
 {
     vec_each (outcome, &result->outcomes) {
-        escape_terminal(stdout, outcome->path);
         if (outcome->is_new)
-            printf(": added %" PRIu64 " run%s to ", outcome->new_runs,
-                   outcome->new_runs == 1 ? "" : "s");
+            cli_print("%s: added %" PRIu64 " run%s to %s", outcome->path, outcome->new_runs,
+                      outcome->new_runs == 1 ? "" : "s", outcome->package);
         else
-            fputs(": its runs are already in ", stdout);
-        escape_terminal(stdout, outcome->package);
-        putchar('\n');
+            cli_print("%s: its runs are already in %s", outcome->path, outcome->package);
     }
 }
 

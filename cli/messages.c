@@ -1,4 +1,5 @@
 /* Everything that profctl writes to standard error. */
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,17 @@ static void say(const char *colour, const char *label, const char *format, va_li
         fprintf(stderr, "profctl:%s ", label);
     escape_terminal(stderr, text);
     fputc('\n', stderr);
+}
+
+void cli_print(const char *format, ...)
+{
+    char text[2 * PATH_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    escape_terminal(stdout, text);
+    putchar('\n');
 }
 
 void cli_say(const char *format, ...)

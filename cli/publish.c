@@ -1,7 +1,6 @@
 #include "sharing/publish.h"
 #include "base/vec.h"
 #include "cli.h"
-#include "report/escape.h"
 #include "report/json.h"
 
 static void report(const struct strv *published)
@@ -13,10 +12,8 @@ static void report(const struct strv *published)
         json_end_object(&json);
         return;
     }
-    vec_each (package, published) {
-        escape_terminal(stdout, *package);
-        puts(": published");
-    }
+    vec_each (package, published)
+        cli_print("%s: published", *package);
 }
 
 static int run(const struct cli_command *self, char **argv)

@@ -10,16 +10,6 @@ struct request {
     uint64_t top;
 };
 
-static bool parse_subject(const char *name, enum trace_subject *subject)
-{
-    static const char *const names[] = {
-        [SUBJECT_FUNCTION] = "function", [SUBJECT_MODULE] = "module", [SUBJECT_FILE] = "file"};
-    for (*subject = 0; *subject < COUNT_OF(names); ++*subject)
-        if (str_eq(name, names[*subject]))
-            return true;
-    return false;
-}
-
 static bool write_report(const struct trace_summary *summary, const struct request *request,
                          char *const *operands, prof_error *err)
 {
@@ -50,10 +40,11 @@ static int run(const struct cli_command *self, char **argv)
         {0},
     };
     const size_t count = cli_parse(self, options, argv);
-    struct trace_summary summary = {0};
+    const int subject = str_index(by, "function module file");
+    struct trace_summary summary = {.subject = (enum trace_subject)subject};
     if (!count)
         return cli_usage_error(self, "name a package, a trace or a folder of traces");
-    if (!parse_subject(by, &summary.subject))
+    if (subject < 0)
         return cli_usage_error(self, "--by takes file, module or function, not '%s'", by);
     if (request.csv && cli_common.json)
         return cli_usage_error(self, "choose either --csv or --json");

@@ -140,6 +140,17 @@ bool str_matches(const char *text, const char *patterns)
     return false;
 }
 
+int str_index(const char *word, const char *words)
+{
+    for (int index = 0; *words; index++) {
+        const size_t len = strcspn(words, " ");
+        if (strncmp(word, words, len) == 0 && !word[len])
+            return index;
+        words += len + (words[len] == ' ');
+    }
+    return -1;
+}
+
 bool str_to_u64(const char *text, int base, uint64_t *value)
 {
     char *end;

@@ -36,6 +36,8 @@ bool str_ends(const char *text, const char *suffix);
 const char *str_after(const char *text, const char *prefix);
 /* Whether `text` matches one of the space-separated shell `patterns`. */
 bool str_matches(const char *text, const char *patterns);
+/* The place of `word` among the space-separated `words`, from 0; -1 if it is none of them. */
+int str_index(const char *word, const char *words);
 /* These accept the whole text or nothing. */
 bool str_to_u64(const char *text, int base, uint64_t *value);
 bool str_to_double(const char *text, double *value);

@@ -75,9 +75,8 @@ struct index_entry *index_find(const struct index *index, const char *package)
 
 struct index_entry *index_put(struct index *index, const char *package)
 {
-    size_t at = index->entries.len;
-    while (at && strcmp(index->entries.at[at - 1].package, package) >= 0)
-        at--;
+    size_t at;
+    BISECT(at, index->entries.len, strcmp(index->entries.at[at].package, package) < 0);
     if (at < index->entries.len && str_eq(index->entries.at[at].package, package))
         return &index->entries.at[at];
     char *copy = strdup(package);

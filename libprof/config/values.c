@@ -123,14 +123,9 @@ static bool parse_size(const char *text, void *value)
 
 static bool parse_counters(const char *text, void *value)
 {
-    static const char *const names[] = {"auto", "atomic", "single"};
-    for (enum counter_update update = 0; update < COUNT_OF(names); update++) {
-        if (str_eq(word_of(text).s, names[update])) {
-            *(enum counter_update *)value = update;
-            return true;
-        }
-    }
-    return false;
+    const int index = str_index(word_of(text).s, "auto atomic single");
+    *(enum counter_update *)value = (enum counter_update)index;
+    return index >= 0;
 }
 
 static bool parse_effort(const char *text, void *value)

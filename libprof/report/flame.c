@@ -16,14 +16,10 @@ static uint32_t name_number(struct flame *flame, const char *name)
 uint32_t flame_child(struct flame *flame, uint32_t parent, const char *name)
 {
     const struct flame_node node = {.parent = parent, .name = name_number(flame, name)};
-    uint64_t *child = map_put(&flame->children, (uint64_t)parent << 32 | node.name);
-    if (!node.name || !child || (!*child && !vec_add(&flame->nodes, node))) {
-        flame->failed = true;
-        return FLAME_ROOT;
-    }
-    if (!*child)
-        *child = flame->nodes.len;
-    return (uint32_t)*child;
+    const struct flame_node *child =
+        vec_intern(&flame->nodes, &flame->children, (uint64_t)parent << 32 | node.name, &node);
+    flame->failed |= !node.name || !child;
+    return flame->failed ? FLAME_ROOT : (uint32_t)(child - flame->nodes.at) + 1;
 }
 
 void flame_add(struct flame *flame, uint32_t node, double self)

@@ -1,26 +1,20 @@
 #include "sample/collector.h"
 
+#include <string.h>
+
 static const char truncated_mark[] = "[truncated]";
 
 static bool site_number(struct collector *collector, struct site site, uint32_t *number)
 {
     const uint64_t key = site.label ? hash_str(site.label) : place_key(site.place);
-    uint64_t *known = map_put(&collector->site_numbers, key);
-    if (!known)
+    const size_t sites_before = collector->sites.len;
+    struct site *kept = vec_intern(&collector->sites, &collector->site_numbers, key, &site);
+    if (!kept)
         return false;
-    if (!*known) {
-        if (site.label) {
-            strv_add(&collector->labels, site.label);
-            if (collector->labels.failed)
-                return false;
-            site.label = collector->labels.at[collector->labels.len - 1];
-        }
-        if (!vec_add(&collector->sites, site))
-            return false;
-        *known = collector->sites.len;
-    }
-    *number = (uint32_t)(*known - 1);
-    return true;
+    *number = (uint32_t)(kept - collector->sites.at);
+    if (site.label && collector->sites.len > sites_before)
+        kept->label = strdup(site.label);
+    return !site.label || kept->label;
 }
 
 /* The sites of a sample, from the program's name inwards. */
@@ -122,9 +116,10 @@ void collector_free(struct collector *collector)
 {
     unwinder_free(&collector->unwinder);
     processes_free(&collector->processes);
+    vec_each (site, &collector->sites)
+        free((char *)site->label);
     vec_free(&collector->sites);
     vec_free(&collector->fatal_sites);
     calltree_free(&collector->stacks);
-    strv_free(&collector->labels);
     map_free(&collector->site_numbers);
 }

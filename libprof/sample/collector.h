@@ -23,7 +23,6 @@ struct collector {
     struct calltree stacks;    /* of sites */
     VEC(uint32_t) fatal_sites; /* innermost first */
     bool overflowed;           /* some stacks were cut short, as the tree is full */
-    struct strv labels;
     struct map site_numbers;
     struct unwinder unwinder;
     struct backtrace backtrace;

@@ -249,11 +249,11 @@ uint64_t events_now(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static struct channel *oldest_before(struct events *events, uint64_t time, struct ring_record *out)
+static struct channel *oldest_before(struct events *events, uint64_t time, struct event_record *out)
 {
     struct channel *oldest = NULL;
     vec_each (channel, &events->channels) {
-        struct ring_record record;
+        struct event_record record;
         if (ring_peek(&channel->ring, &record) && record.time < time) {
             oldest = channel;
             time = record.time;
@@ -273,19 +273,18 @@ bool events_drain(struct events *events, event_handler *handle, void *context)
     vec_each (channel, &events->channels)
         ring_refresh(&channel->ring);
     bool ok = true;
-    struct ring_record next;
-    for (struct channel *channel; ok && (channel = oldest_before(events, now, &next));) {
-        struct event_record record = {next.header, next.time,
-                                      ring_body(&channel->ring, &next, &events->scratch)};
-        if (next.header.type == PERF_RECORD_LOST && channel->for_samples) {
+    struct event_record record;
+    for (struct channel *channel; ok && (channel = oldest_before(events, now, &record));) {
+        record.body = ring_body(&channel->ring, &record, &events->scratch);
+        if (record.header.type == PERF_RECORD_LOST && channel->for_samples) {
             cursor_u64(&record.body); /* the event's ID */
             events->lost += cursor_u64(&record.body);
-        } else if (next.header.type == PERF_RECORD_THROTTLE) {
+        } else if (record.header.type == PERF_RECORD_THROTTLE) {
             events->throttled = true;
         } else {
             ok = handle(context, &record);
         }
-        ring_skip(&channel->ring, &next);
+        ring_skip(&channel->ring, &record);
     }
     return ok;
 }

@@ -4,18 +4,14 @@
 static bool add_binary(struct hot_packages *packages, struct map *numbers, struct owned_file *file,
                        const struct hot_binary *binary)
 {
-    uint64_t *number =
-        map_put(numbers, file->package ? hash_and_str(hash_str(file->manager), file->package) : 0);
-    if (!number)
+    const uint64_t key = file->package ? hash_and_str(hash_str(file->manager), file->package) : 0;
+    struct hot_package *package =
+        vec_intern(&packages->list, numbers, key,
+                   &(struct hot_package){file->package, .manager = file->manager});
+    if (!package)
         return false;
-    if (!*number) {
-        if (!vec_add(&packages->list,
-                     (struct hot_package){file->package, .manager = file->manager}))
-            return false;
+    if (package->name == file->package)
         file->package = NULL;
-        *number = packages->list.len;
-    }
-    struct hot_package *package = &packages->list.at[*number - 1];
     package->self += binary->self;
     return vec_add(&package->binaries, binary);
 }

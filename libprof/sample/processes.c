@@ -10,15 +10,9 @@
 /* The index of the first region that ends above the address. */
 static size_t region_index(const struct process *process, uint64_t address)
 {
-    size_t low = 0, high = process->regions.len;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (process->regions.at[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t index;
+    BISECT(index, process->regions.len, process->regions.at[index].end <= address);
+    return index;
 }
 
 const struct region *process_region(const struct process *process, uint64_t address)
@@ -99,16 +93,8 @@ static bool read_process(struct processes *processes, struct process *process)
 /* Gives in `index` where the process is, or would be. */
 static struct process *find(const struct processes *processes, pid_t pid, size_t *index)
 {
-    size_t low = 0, high = processes->live.len;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (processes->live.at[middle].pid < pid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *index = low;
-    struct process *process = low < processes->live.len ? &processes->live.at[low] : NULL;
+    BISECT(*index, processes->live.len, processes->live.at[*index].pid < pid);
+    struct process *process = *index < processes->live.len ? &processes->live.at[*index] : NULL;
     return process && process->pid == pid ? process : NULL;
 }
 
@@ -126,7 +112,7 @@ static struct process *begin(struct processes *processes, pid_t pid)
     return process;
 }
 
-static struct process *get(struct processes *processes, pid_t pid)
+struct process *processes_get(struct processes *processes, pid_t pid)
 {
     size_t index;
     struct process *process = find(processes, pid, &index);
@@ -134,11 +120,6 @@ static struct process *get(struct processes *processes, pid_t pid)
         return process;
     process = begin(processes, pid);
     return process && read_process(processes, process) ? process : NULL;
-}
-
-const struct process *processes_get(struct processes *processes, pid_t pid)
-{
-    return get(processes, pid);
 }
 
 static bool on_mmap(struct processes *processes, struct event_record *record)
@@ -159,7 +140,7 @@ static bool on_mmap(struct processes *processes, struct event_record *record)
     }
     cursor_u64(in); /* protection and flags */
     mapped.path = cursor_cstr(in);
-    struct process *process = get(processes, mapped.pid);
+    struct process *process = processes_get(processes, mapped.pid);
     return process && add_mapping(processes, process, &mapped);
 }
 
@@ -175,7 +156,7 @@ static bool on_exec(struct processes *processes, struct cursor *in)
 static bool on_fork(struct processes *processes, struct cursor *in)
 {
     const pid_t pid = (pid_t)cursor_u32(in), parent_pid = (pid_t)cursor_u32(in);
-    struct process *parent = get(processes, parent_pid);
+    struct process *parent = processes_get(processes, parent_pid);
     if (!parent)
         return false;
     if (pid == parent_pid) {

@@ -27,7 +27,7 @@ struct processes {
  * A process that no record has announced is read from /proc. NULL when memory is short; valid until
  * the next call of either function.
  */
-const struct process *processes_get(struct processes *processes, pid_t pid);
+struct process *processes_get(struct processes *processes, pid_t pid);
 /* Follows any record but a sample; false when memory is short. */
 bool processes_update(struct processes *processes, struct event_record *record);
 void processes_free(struct processes *processes);

@@ -22,13 +22,10 @@ bool recording_keep_binary(struct recording *recording, struct sampled_binary bi
                            uint32_t *number)
 {
     const uint64_t key = recording_key(binary.path, recording_key(binary.identity, binary.state));
-    uint64_t *place = map_put(&recording->binary_numbers, key);
-    if (!place || (!*place && !vec_add(&recording->binaries, binary)))
-        return false;
-    if (!*place)
-        *place = recording->binaries.len;
-    *number = (uint32_t)(*place - 1);
-    return true;
+    const struct sampled_binary *kept =
+        vec_intern(&recording->binaries, &recording->binary_numbers, key, &binary);
+    *number = kept ? (uint32_t)(kept - recording->binaries.at) : 0;
+    return kept != NULL;
 }
 
 bool recording_add_binary(struct recording *recording, struct sampled_binary binary,
@@ -42,14 +39,12 @@ bool recording_add_binary(struct recording *recording, struct sampled_binary bin
 bool recording_keep_frame(struct recording *recording, struct frame frame, uint32_t *number)
 {
     uint64_t key = hash_and_u64((uint64_t)frame.binary << 32 | frame.line, frame.kind);
-    key = recording_key(frame.function, recording_key(frame.source, key));
-    uint64_t *place = map_put(&recording->frame_numbers, recording_key(frame.file, key));
-    if (!place || (!*place && !vec_add(&recording->frames, frame)))
-        return false;
-    if (!*place)
-        *place = recording->frames.len;
-    *number = (uint32_t)(*place - 1);
-    return true;
+    key =
+        recording_key(frame.file, recording_key(frame.function, recording_key(frame.source, key)));
+    const struct frame *kept =
+        vec_intern(&recording->frames, &recording->frame_numbers, key, &frame);
+    *number = kept ? (uint32_t)(kept - recording->frames.at) : 0;
+    return kept != NULL;
 }
 
 bool recording_add_frame(struct recording *recording, struct frame frame, uint32_t *number)

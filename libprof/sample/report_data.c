@@ -14,99 +14,73 @@ static void text_or_null(struct json *json, const char *key, const char *text)
 
 static void write_functions(struct json *json, const struct summary *summary)
 {
-    json_array(json, "functions");
-    vec_each (function, &summary->functions) {
-        json_object(json, NULL);
+    json_each (function, json, "functions", &summary->functions) {
         json_str(json, "name", function->frame->function);
         json_u64(json, "self", function->self);
         json_u64(json, "total", function->total);
         json_u64(json, "self_with_inlined", function->self_with_inlined);
         text_or_null(json, "source", function->frame->source);
         json_str(json, "binary", summary->recording->binaries.at[function->frame->binary].path);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void write_lines(struct json *json, const struct summary *summary)
 {
-    json_array(json, "lines");
-    vec_each (line, &summary->lines) {
-        json_object(json, NULL);
+    json_each (line, json, "lines", &summary->lines) {
         json_str(json, "file", line->frame->file);
         json_u64(json, "line", line->frame->line);
         json_u64(json, "self", line->self);
         json_str(json, "function", line->frame->function);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 /* Flat, because stacks nest deeper than JSON parsers go. */
 static void write_calls(struct json *json, const struct summary *summary)
 {
-    json_array(json, "tree");
-    vec_each (call, &summary->calls) {
-        json_object(json, NULL);
+    json_each (call, json, "tree", &summary->calls) {
         json_u64(json, "depth", call->depth);
         json_str(json, "name", call->frame->function);
         json_u64(json, "self", call->self);
         json_u64(json, "total", call->total);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void write_binaries(struct json *json, const struct summary *summary)
 {
     static const char *const states[BINARY_STATES] = {"lines",    "symbols",    "stripped",
                                                       "replaced", "unreadable", "no-file"};
-    json_array(json, "binaries");
-    vec_each (hot, &summary->binaries) {
-        json_object(json, NULL);
+    json_each (hot, json, "binaries", &summary->binaries) {
         json_str(json, "path", hot->binary->path);
         json_u64(json, "self", hot->self);
         json_str(json, "state", states[hot->binary->state]);
         if (hot->replaced_since)
             json_str(json, "since", "replaced");
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void write_crash_frame(struct json *json, const struct recording *recording,
                               const struct frame *frame)
 {
-    json_object(json, NULL);
     json_str(json, "name", frame->function);
     text_or_null(json, "file", frame->file);
     json_u64(json, "line", frame->line);
     json_bool(json, "inlined", frame->kind == FRAME_INLINED);
     json_str(json, "binary", recording->binaries.at[frame->binary].path);
-    json_end_object(json);
 }
 
 static void write_crashes(struct json *json, const struct recording *recording)
 {
-    json_array(json, "crashes");
-    vec_each (crash, &recording->crashes) {
-        json_object(json, NULL);
+    json_each (crash, json, "crashes", &recording->crashes) {
         json_str(json, "command", crash->command);
         json_str(json, "signal", signal_name(crash->signal).s);
-        json_array(json, "frames");
-        vec_each (number, &crash->frames)
+        json_each (number, json, "frames", &crash->frames)
             write_crash_frame(json, recording, &recording->frames.at[*number]);
-        json_end_array(json);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void write_packages(struct json *json, const struct hot_packages *packages)
 {
-    json_array(json, "packages");
-    vec_each (package, &packages->list) {
-        json_object(json, NULL);
+    json_each (package, json, "packages", &packages->list) {
         json_str(json, "name", package->name);
         json_str(json, "manager", package->manager);
         json_u64(json, "self", package->self);
@@ -114,9 +88,7 @@ static void write_packages(struct json *json, const struct hot_packages *package
         vec_each (hot, &package->binaries)
             json_str(json, NULL, (*hot)->binary->path);
         json_end_array(json);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 void sample_write_json(const struct summary *summary, const struct hot_packages *packages,

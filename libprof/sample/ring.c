@@ -34,7 +34,7 @@ static const uint8_t *word_at(const struct ring *ring, uint64_t position)
     return (const uint8_t *)ring->control + page_size() + (position & (ring->size - 1));
 }
 
-bool ring_peek(const struct ring *ring, struct ring_record *out)
+bool ring_peek(const struct ring *ring, struct event_record *out)
 {
     if (ring->tail == ring->head)
         return false;
@@ -46,7 +46,7 @@ bool ring_peek(const struct ring *ring, struct ring_record *out)
     return true;
 }
 
-struct cursor ring_body(const struct ring *ring, const struct ring_record *record,
+struct cursor ring_body(const struct ring *ring, const struct event_record *record,
                         struct ring_scratch *scratch)
 {
     const uint64_t start = ring->tail + sizeof record->header;
@@ -59,7 +59,7 @@ struct cursor ring_body(const struct ring *ring, const struct ring_record *recor
     return cursor_over(scratch->bytes, len);
 }
 
-void ring_skip(struct ring *ring, const struct ring_record *record)
+void ring_skip(struct ring *ring, const struct event_record *record)
 {
     ring->tail += record->header.size;
     __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);

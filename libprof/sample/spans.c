@@ -25,16 +25,10 @@ void spans_sort(struct spans *spans)
 
 const struct span *spans_find(const struct spans *spans, uint64_t address)
 {
-    size_t low = 0, high = spans->list.len;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (spans->list.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low && spans->list.at[low - 1].reach > address; low--)
-        if (spans->list.at[low - 1].end > address)
-            return &spans->list.at[low - 1];
+    size_t after;
+    BISECT(after, spans->list.len, spans->list.at[after].start <= address);
+    for (; after && spans->list.at[after - 1].reach > address; after--)
+        if (spans->list.at[after - 1].end > address)
+            return &spans->list.at[after - 1];
     return NULL;
 }

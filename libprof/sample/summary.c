@@ -19,12 +19,11 @@ static bool list_functions(struct summary *summary, uint32_t *function_of)
         const struct frame *frame = &recording->frames.at[i];
         const uint64_t home =
             recording_key(frame_home(recording, frame), frame->kind == FRAME_LABEL);
-        uint64_t *number = map_put(&numbers, recording_key(frame->function, home));
-        ok = number &&
-             (*number || vec_add(&summary->functions, (struct hot_function){.frame = frame}));
-        if (ok && !*number)
-            *number = summary->functions.len;
-        function_of[i] = ok ? (uint32_t)*number - 1 : 0;
+        const struct hot_function *function =
+            vec_intern(&summary->functions, &numbers, recording_key(frame->function, home),
+                       &(struct hot_function){.frame = frame});
+        ok = function != NULL;
+        function_of[i] = ok ? (uint32_t)(function - summary->functions.at) : 0;
     }
     map_free(&numbers);
     return ok;
@@ -33,13 +32,12 @@ static bool list_functions(struct summary *summary, uint32_t *function_of)
 static bool add_to_line(struct summary *summary, struct map *numbers, const struct frame *frame,
                         uint64_t count)
 {
-    uint64_t *number = map_put(numbers, recording_key(frame->file, frame->line));
-    if (!number || (!*number && !vec_add(&summary->lines, (struct hot_line){.frame = frame})))
-        return false;
-    if (!*number)
-        *number = summary->lines.len;
-    summary->lines.at[*number - 1].self += count;
-    return true;
+    struct hot_line *line =
+        vec_intern(&summary->lines, numbers, recording_key(frame->file, frame->line),
+                   &(struct hot_line){.frame = frame});
+    if (line)
+        line->self += count;
+    return line != NULL;
 }
 
 /* Counts what each stack's innermost frame did, and joins the stacks that differ only in lines. */
@@ -187,16 +185,8 @@ static int hottest_binary(const void *left, const void *right)
 /* Labels, and frames that only a crash has, are no part of the lists. */
 static void prune_and_sort(struct summary *summary)
 {
-    size_t kept = 0;
-    vec_each (function, &summary->functions)
-        if (function->total && function->frame->kind != FRAME_LABEL)
-            summary->functions.at[kept++] = *function;
-    summary->functions.len = kept;
-    kept = 0;
-    vec_each (binary, &summary->binaries)
-        if (binary->self || binary->binary->state != BINARY_NO_FILE)
-            summary->binaries.at[kept++] = *binary;
-    summary->binaries.len = kept;
+    vec_filter(hot, &summary->functions, hot->total && hot->frame->kind != FRAME_LABEL);
+    vec_filter(hot, &summary->binaries, hot->self || hot->binary->state != BINARY_NO_FILE);
     vec_sort(&summary->functions, hottest_function);
     vec_sort(&summary->lines, hottest_line);
     vec_sort(&summary->binaries, hottest_binary);

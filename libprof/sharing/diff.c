@@ -54,9 +54,7 @@ void diff_json(const struct difference *difference, struct json *json)
     json_double(json, "overlap", difference->overlap);
     json_u64(json, "total_a", difference->total[0]);
     json_u64(json, "total_b", difference->total[1]);
-    json_array(json, "functions");
-    vec_each (function, &difference->functions) {
-        json_object(json, NULL);
+    json_each (function, json, "functions", &difference->functions) {
         json_str(json, "target", function->target);
         json_str(json, "source", function->source);
         json_str(json, "name", function->name);
@@ -64,8 +62,6 @@ void diff_json(const struct difference *difference, struct json *json)
         json_u64(json, "total_b", function->total[1]);
         json_double(json, "difference", function->difference);
         json_bool(json, "changed", function->reshaped);
-        json_end_object(json);
     }
-    json_end_array(json);
     json_end_object(json);
 }

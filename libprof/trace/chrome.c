@@ -27,13 +27,18 @@ struct reader {
     uint32_t thread; /* of the last span */
 };
 
+/* A value of any other type is skipped, and gives an empty text. */
+static inline struct scan_text read_string(struct source *in)
+{
+    if (scan_peek(in) == '"')
+        return scan_string(in);
+    scan_skip(in);
+    return (struct scan_text){"", 0};
+}
+
 static inline trace_str read_text(struct reader *reader)
 {
-    if (scan_peek(reader->in) != '"') {
-        scan_skip(reader->in);
-        return 0;
-    }
-    const struct scan_text text = scan_string(reader->in);
+    const struct scan_text text = read_string(reader->in);
     return trace_intern_len(reader->trace, text.at, text.len);
 }
 
@@ -42,11 +47,7 @@ static int64_t read_unusual_time(struct source *in)
 {
     if (scan_at_number(in))
         return scan_number_scaled(scan_number(in), 3);
-    if (*in->at != '"') {
-        scan_skip(in);
-        return NO_TIME;
-    }
-    const struct scan_text text = scan_string(in);
+    const struct scan_text text = read_string(in);
     char *end;
     const double value = strtod(text.at, &end);
     return text.len && end == text.at + text.len && value >= 0 ? format_whole(value * NS_PER_US)
@@ -65,12 +66,8 @@ static int64_t read_unusual_id(struct source *in)
 {
     if (scan_at_number(in))
         return scan_number_scaled(scan_number(in), 0);
-    if (*in->at != '"') {
-        scan_skip(in);
-        return 0;
-    }
-    const struct scan_text name = scan_string(in);
-    return (int64_t)(hash_bytes(name.at, name.len) >> 33);
+    const struct scan_text name = read_string(in);
+    return name.len ? (int64_t)(hash_bytes(name.at, name.len) >> 33) : 0;
 }
 
 __attribute__((always_inline)) static inline int64_t read_id(struct source *in)
@@ -140,11 +137,7 @@ static inline char read_phase(struct source *in)
         in->at += 3;
         return at[1];
     }
-    if (scan_peek(in) != '"') {
-        scan_skip(in);
-        return 0;
-    }
-    const struct scan_text text = scan_string(in);
+    const struct scan_text text = read_string(in);
     return (char)(text.len == 1 ? text.at[0] : 0);
 }
 
@@ -164,8 +157,6 @@ enum member { PID, TID, TS, PH, DUR, NAME, ARGS, ID, CAT };
 
 static inline int take_member_key(struct source *in)
 {
-    static const char *const keys[] = {"pid",  "tid",  "ts", "ph",  "dur",
-                                       "name", "args", "id", "cat", NULL};
     return scan_take_key(in, "pid")    ? PID
            : scan_take_key(in, "tid")  ? TID
            : scan_take_key(in, "ts")   ? TS
@@ -175,7 +166,7 @@ static inline int take_member_key(struct source *in)
            : scan_take_key(in, "args") ? ARGS
            : scan_take_key(in, "id")   ? ID
            : scan_take_key(in, "cat")  ? CAT
-                                       : scan_key(in, keys);
+                                       : scan_key(in, "pid tid ts ph dur name args id cat");
 }
 
 static inline void read_member(struct reader *reader, struct event *event)

@@ -101,39 +101,32 @@ void gcc_read_report(struct trace *trace, struct source *in, const char *line, i
 
 static void read_elapsed(struct source *in, double figures[2])
 {
-    static const char *const names[] = {"wall", "ggc_mem", NULL};
     scan_each_member (in) {
-        const int figure = scan_key(in, names);
+        const int figure = scan_key_or_skip(in, "wall ggc_mem");
         if (figure >= 0)
             figures[figure] = scan_number_value(scan_number(in));
-        else
-            scan_skip(in);
     }
 }
 
 static void read_timevar(struct report *report)
 {
-    static const char *const members[] = {"name", "elapsed", NULL};
     struct source *in = report->in;
     char name[256] = "";
     double figures[2] = {0};
     in->recognised = true;
     scan_each_member (in) {
-        const int member = scan_key(in, members);
+        const int member = scan_key_or_skip(in, "name elapsed");
         if (member == 0) {
             const struct scan_text text = scan_string(in);
             snprintf(name, sizeof name, "%.*s", (int)text.len, text.at);
         } else if (member == 1) {
             read_elapsed(in, figures);
-        } else {
-            scan_skip(in);
         }
     }
     add_row(report, name, figures[0], figures[1]);
 }
 
-/* Follows `path` through objects, and through any arrays on the way, and calls `read` at its end.
- */
+/* Follows `path` through objects and any arrays on the way, and calls `read` at its end. */
 static void descend(struct report *report, const char *const *path, void (*read)(struct report *))
 {
     struct source *in = report->in;
@@ -146,7 +139,7 @@ static void descend(struct report *report, const char *const *path, void (*read)
             continue;
         }
         scan_each_member (in)
-            if (scan_key_or_skip(in, *path))
+            if (scan_key_or_skip(in, *path) == 0)
                 descend(report, path + 1, read);
     } while (is_array && scan_next(in, ']'));
 }
@@ -161,19 +154,16 @@ static void read_uri(struct report *report)
 
 static void read_run(struct report *report)
 {
-    static const char *const members[] = {"invocations", "artifacts", NULL};
     static const char *const to_timevars[] = {"properties", "gcc/timeReport", "timevars", NULL};
     static const char *const to_uri[] = {"location", "uri", NULL};
     report->file = 0;
     report->root = SIZE_MAX;
     scan_each_member (report->in) {
-        const int member = scan_key(report->in, members);
+        const int member = scan_key_or_skip(report->in, "invocations artifacts");
         if (member == 0)
             descend(report, to_timevars, read_timevar);
         else if (member == 1)
             descend(report, to_uri, read_uri);
-        else
-            scan_skip(report->in);
     }
     if (report->root != SIZE_MAX)
         report->trace->spans.at[report->root].detail = report->file;

@@ -53,19 +53,13 @@ static struct path sibling(const struct trace_inputs *inputs, const char *path, 
 }
 
 /* A step of a ninja log whose compiler left a trace of its own would otherwise count twice. */
-static void drop_traced_steps(const struct trace_inputs *inputs, const char *log,
-                              struct trace *trace)
+static bool has_own_trace(const struct trace_inputs *inputs, const char *log,
+                          const struct trace *trace, const struct trace_span *step)
 {
-    const trace_str file_key = trace_find(trace, "file");
-    size_t kept = 0;
-    vec_each (step, &trace->spans) {
-        const struct trace_arg *file = trace_arg(trace, step, file_key);
-        const struct path output = path_of("%.*s%s", (int)(path_base(log) - log), log,
-                                           trace_text(trace, file ? file->text : 0));
-        if (!str_ends(output.s, ".o") || !*sibling(inputs, output.s, ".json").s)
-            trace->spans.at[kept++] = *step;
-    }
-    trace->spans.len = kept;
+    const struct trace_arg *file = trace_arg(trace, step, trace_find(trace, "file"));
+    const struct path output = path_of("%.*s%s", (int)(path_base(log) - log), log,
+                                       trace_text(trace, file ? file->text : 0));
+    return str_ends(output.s, ".o") && *sibling(inputs, output.s, ".json").s;
 }
 
 static bool join_timings(const char *path, struct trace *eventlog, prof_error *err)
@@ -85,7 +79,7 @@ static bool load(const struct trace_inputs *inputs, const struct trace_input *in
     if (!trace_read(&out->trace, path, err))
         return false;
     if (str_eq(path_base(path), ".ninja_log"))
-        drop_traced_steps(inputs, path, &out->trace);
+        vec_filter(step, &out->trace.spans, !has_own_trace(inputs, path, &out->trace, step));
     if (str_ends(path, ".eventlog")) {
         const struct path timings = sibling(inputs, path, ".dump-timings");
         if (*timings.s && !join_timings(timings.s, &out->trace, err))

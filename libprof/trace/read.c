@@ -18,10 +18,8 @@ static void read_epoch(struct trace *trace, struct source *in)
 static void read_json_object(struct trace *trace, struct source *in)
 {
     enum { EVENTS, EPOCH, VERSION, MERGED, SARIF_RUNS };
-    static const char *const keys[] = {
-        "traceEvents", "beginningOfTime", "profctlTrace", "profctlMerged", "runs", NULL};
     scan_each_member (in) {
-        const int key = scan_key(in, keys);
+        const int key = scan_key(in, "traceEvents beginningOfTime profctlTrace profctlMerged runs");
         in->recognised |= key == EVENTS || key == VERSION;
         trace->is_merged |= key == MERGED;
         if (key == EVENTS)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/strv.h"
+
 enum { REPLACEMENT = 0xfffd };
 
 bool scan_fail_expecting(struct source *in, const char *what)
@@ -213,20 +215,19 @@ void scan_skip(struct source *in)
     skip_value(in, 0);
 }
 
-int scan_key(struct source *in, const char *const *keys)
+int scan_key(struct source *in, const char *keys)
 {
     const struct scan_text key = scan_string(in);
-    int found = -1;
-    for (int i = 0; keys[i]; i++)
-        if (keys[i][0] == key.at[0] && strncmp(keys[i], key.at, key.len) == 0 && !keys[i][key.len])
-            found = i;
-    return scan_colon(in) ? found : -1;
+    char word[32] = "";
+    if (key.len < sizeof word)
+        memcpy(word, key.at, key.len);
+    return scan_colon(in) ? str_index(word, keys) : -1;
 }
 
-bool scan_key_or_skip(struct source *in, const char *key)
+int scan_key_or_skip(struct source *in, const char *keys)
 {
-    if (scan_key(in, (const char *const[]){key, NULL}) == 0)
-        return true;
-    scan_skip(in);
-    return false;
+    const int index = scan_key(in, keys);
+    if (index < 0)
+        scan_skip(in);
+    return index;
 }

@@ -170,9 +170,9 @@ static inline bool scan_take_bytes(struct source *in, const char *bytes, size_t 
 /* A shortcut for a key and its colon, written in the usual way. False proves nothing. */
 #define scan_take_key(in, key) scan_take_bytes(in, "\"" key "\":", sizeof(key) + 2)
 
-/* Takes a key and its colon; gives its index in a NULL-terminated list, or -1. */
-int scan_key(struct source *in, const char *const *keys);
-/* The same for one key; the value of any other is skipped. */
-bool scan_key_or_skip(struct source *in, const char *key);
+/* Takes a key and its colon; gives its place among the space-separated `keys`, or -1. */
+int scan_key(struct source *in, const char *keys);
+/* The same, and takes the value of a key that is none of them. */
+int scan_key_or_skip(struct source *in, const char *keys);
 
 #endif

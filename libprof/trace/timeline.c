@@ -51,14 +51,9 @@ void timeline_free(struct timeline *timeline)
 static void drop_short_bars(struct timeline *timeline)
 {
     timeline->shortest = timeline->shortest ? timeline->shortest * 2 : NS_PER_US;
-    size_t kept = 0;
-    vec_each (bar, &timeline->bars) {
-        if (!bar->depth || bar->length >= timeline->shortest)
-            timeline->bars.at[kept++] = *bar;
-        else
-            timeline->inner_bars--;
-    }
-    timeline->bars.len = kept;
+    const size_t outermost = timeline->bars.len - timeline->inner_bars;
+    vec_filter(bar, &timeline->bars, !bar->depth || bar->length >= timeline->shortest);
+    timeline->inner_bars = timeline->bars.len - outermost;
 }
 
 static trace_str label_of(const struct trace_span *span, const struct span_facts *facts)

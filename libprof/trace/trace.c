@@ -145,12 +145,18 @@ static trace_str import_text(struct trace *trace, const struct trace *from, trac
     return trace_intern(trace, trace_text(from, text));
 }
 
+struct trace_span *trace_outer_span(const struct trace *trace)
+{
+    struct trace_span *longest = trace->spans.at;
+    vec_each (span, &trace->spans)
+        if (span->duration >= longest->duration)
+            longest = span;
+    return longest;
+}
+
 void trace_import(struct trace *trace, const struct trace *from, int64_t shift, uint32_t thread)
 {
-    const struct trace_span *longest = from->spans.at;
-    vec_each (span, &from->spans)
-        if (span->duration > longest->duration)
-            longest = span;
+    const struct trace_span *longest = trace_outer_span(from);
     vec_each (span, &from->spans) {
         const struct trace_thread *ids = &from->threads.at[span->thread];
         struct trace_span *copy = trace_add(

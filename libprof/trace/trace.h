@@ -82,6 +82,9 @@ void trace_set_number(struct trace *trace, struct trace_span *span, const char *
 const struct trace_arg *trace_arg(const struct trace *trace, const struct trace_span *span,
                                   trace_str key);
 
+/* The longest span, which is the last of equals; the trace must have one. */
+struct trace_span *trace_outer_span(const struct trace *trace);
+
 /*
  * Copies the spans of `from`, moved by `shift` nanoseconds. Those of its main thread (the one with
  * its longest span) go on `thread`; other threads keep their IDs.

@@ -7,7 +7,6 @@
 #include "base/fs.h"
 #include "toolchain/llvm/exchange.h"
 #include "toolchain/llvm/llvm.h"
-#include "toolchain/llvm/md5.h"
 #include "toolchain/llvm/object.h"
 #include "toolchain/llvm/text.h"
 

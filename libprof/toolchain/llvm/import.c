@@ -77,14 +77,8 @@ static const struct home *find_home(const directory *homes, const char *name,
 {
     const struct path file = file_in(name);
     const uint64_t key = home_key(hash_str(llvm_linkage_name(name)), path_base(file.s));
-    size_t at = 0;
-    for (size_t end = homes->len; at < end;) {
-        const size_t middle = at + (end - at) / 2;
-        if (homes->at[middle].key < key)
-            at = middle + 1;
-        else
-            end = middle;
-    }
+    size_t at;
+    BISECT(at, homes->len, homes->at[at].key < key);
     const struct home *best = NULL;
     for (size_t most = 0; at < homes->len && homes->at[at].key == key; at++) {
         const size_t alike = likeness(&homes->at[at], file.s, shape);

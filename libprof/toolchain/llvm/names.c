@@ -1,12 +1,21 @@
 #include "toolchain/llvm/names.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "toolchain/llvm/md5.h"
-
 enum { NAME_SEPARATOR = 1, DEFLATE_BEST_RATIO = 1032 };
+
+/* From libiberty, which does not install this function's header. */
+void *md5_buffer(const char *buffer, size_t len, void *digest);
+
+uint64_t llvm_name_hash(const char *name, size_t len)
+{
+    uint64_t digest[2];
+    md5_buffer(name, len, digest);
+    return le64toh(digest[0]);
+}
 
 bool llvm_names_add(struct llvm_names *names, const char *name, size_t len, uint64_t *hash)
 {

@@ -13,6 +13,9 @@ struct llvm_names {
     struct map offsets; /* by llvm_name_hash */
 };
 
+/* LLVM knows a function by the first eight bytes of its name's MD5 digest. */
+uint64_t llvm_name_hash(const char *name, size_t len);
+
 /* Adds the names in a section, where they stand in chunks that may be compressed. */
 bool llvm_names_parse(struct llvm_names *names, struct cursor section, prof_error *err);
 bool llvm_names_add(struct llvm_names *names, const char *name, size_t len, uint64_t *hash);

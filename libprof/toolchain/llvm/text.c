@@ -48,15 +48,6 @@ bool llvm_text_has(const struct llvm_text *text, uint64_t entry_key)
     return map_get(&text->entry_at, entry_key) != NULL;
 }
 
-static struct llvm_entry *entry_put(struct llvm_text *text, uint64_t key)
-{
-    uint64_t *place = map_put(&text->entry_at, key);
-    if (place && !*place && vec_add(&text->entries, (struct llvm_entry){key, 0}))
-        *place = text->entries.len;
-    text->out.failed |= !place || !*place;
-    return text->out.failed ? NULL : &text->entries.at[*place - 1];
-}
-
 void llvm_text_name_callee(struct llvm_text *text, uint64_t target_key, const struct buf *name)
 {
     if (map_get(&text->callees, target_key) || !can_write(name))
@@ -85,17 +76,11 @@ static void put_count(struct writer *writer, uint64_t count, uint64_t what)
 static const struct value_count *seek_value(const struct shape *shape, uint32_t slot,
                                             uint64_t value)
 {
-    size_t low = 0, high = shape->values.len;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        const struct value_count *entry = &shape->values.at[middle];
-        if (entry->slot < slot || (entry->slot == slot && entry->value < value))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < shape->values.len && shape->values.at[low].slot == slot ? &shape->values.at[low]
-                                                                         : NULL;
+    const struct value_count *values = shape->values.at;
+    size_t i;
+    BISECT(i, shape->values.len,
+           values[i].slot < slot || (values[i].slot == slot && values[i].value < value));
+    return i < shape->values.len && values[i].slot == slot ? &values[i] : NULL;
 }
 
 struct choice {
@@ -185,7 +170,9 @@ void llvm_text_add(struct llvm_text *text, const struct buf *name, const struct 
     for (uint32_t slot = 0; slot < edges; slot++)
         put_count(&writer, shape->counters[slot], slot);
     put_sites(&writer);
-    struct llvm_entry *entry = entry_put(text, llvm_entry_key(name, shape));
+    const struct llvm_entry fresh = {llvm_entry_key(name, shape), 0};
+    struct llvm_entry *entry = vec_intern(&text->entries, &text->entry_at, fresh.key, &fresh);
+    text->out.failed |= !entry;
     if (entry)
         entry->digest += writer.digest;
 }

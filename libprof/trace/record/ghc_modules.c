@@ -161,7 +161,7 @@ static void add_tool(struct recording *rec, struct trace *part, void *context)
 static struct module *named_module(struct layout *layout, trace_str name)
 {
     const uint64_t *index = map_get(&layout->module_index, name);
-    return index ? &layout->modules.at[*index] : NULL;
+    return index && *index ? &layout->modules.at[*index - 1] : NULL;
 }
 
 /* The module with the latest end among those whose end so far lies in this range. */
@@ -194,17 +194,10 @@ static trace_str guess_module(struct layout *layout, const struct phase *phase, 
 
 static void extend_module(struct layout *layout, const struct phase *phase)
 {
-    struct module *module = named_module(layout, phase->module);
-    if (!module) {
-        const struct module added = {phase->module, .start = phase->start, .end = phase->start};
-        if (!vec_add(&layout->modules, added) ||
-            !map_set(&layout->module_index, phase->module, layout->modules.len - 1)) {
-            layout->trace->failed = true;
-            return;
-        }
-        module = &layout->modules.at[layout->modules.len - 1];
-    }
-    if (phase->end > module->end) {
+    const struct module fresh = {phase->module, .start = phase->start, .end = phase->start};
+    struct module *module = vec_intern(&layout->modules, &layout->module_index, fresh.name, &fresh);
+    layout->trace->failed |= !module;
+    if (module && phase->end > module->end) {
         module->alloc += layout->trace->spans.at[phase->span].alloc;
         module->end = phase->end;
     }
@@ -265,23 +258,16 @@ static void move_to_lanes(struct layout *layout, uint32_t main_thread)
     }
 }
 
-/* Thousands of steps within the phases take microseconds each. */
-static void drop_short_steps(struct trace *trace, int64_t shortest)
-{
-    size_t kept = 0;
-    vec_each (span, &trace->spans)
-        if (span->duration >= shortest || span->alloc || module_of(trace, span))
-            trace->spans.at[kept++] = *span;
-    trace->spans.len = kept;
-}
-
 void ghc_add_modules(struct recording *rec, const struct trace *phases)
 {
     struct layout layout = {&rec->trace, .module_key = trace_intern(&rec->trace, "module")};
     /* Not rec->thread, which another of the eventlog's threads may have the ID of. */
     trace_import(&rec->trace, phases, recording_shift(rec, phases),
                  trace_thread(&rec->trace, -1, -1));
-    drop_short_steps(&rec->trace, (int64_t)recording_granularity(rec) * NS_PER_US);
+    /* Thousands of steps within the phases take microseconds each. */
+    const int64_t shortest = (int64_t)recording_granularity(rec) * NS_PER_US;
+    vec_filter(span, &rec->trace.spans,
+               span->duration >= shortest || span->alloc || module_of(&rec->trace, span));
     list_phases(&layout);
     recording_each_part(rec, add_tool, &layout);
     find_modules(&layout);

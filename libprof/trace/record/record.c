@@ -17,6 +17,13 @@ static const struct tool {
     {"ld.lld ld.lld-[0-9]*", record_lld},
 };
 
+bool trace_level_parse(const char *name, enum trace_level *level)
+{
+    const int index = str_index(name, "off spans detail time-report fine");
+    *level = (enum trace_level)index;
+    return index >= 0;
+}
+
 /* These may run the compiler on another machine, or in a server's environment. */
 static bool is_distributed(const struct proc *proc)
 {

@@ -89,15 +89,6 @@ bool recording_run(struct recording *rec, const struct proc *proc, size_t flags_
     return ok;
 }
 
-struct trace_span *trace_outer_span(const struct trace *trace)
-{
-    struct trace_span *longest = trace->spans.at;
-    vec_each (span, &trace->spans)
-        if (span->duration >= longest->duration)
-            longest = span;
-    return longest;
-}
-
 static int earliest_first(const void *a, const void *b)
 {
     return ORDER(((const struct trace *)a)->epoch_us, ((const struct trace *)b)->epoch_us);

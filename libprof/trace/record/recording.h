@@ -51,7 +51,4 @@ struct trace_span *recording_add_call(struct recording *rec, const char *name, c
 /* Files the trace if it has spans, and frees everything. */
 void recording_end(struct recording *rec);
 
-/* The longest span; the trace must have one. */
-struct trace_span *trace_outer_span(const struct trace *trace);
-
 #endif
