@@ -4,10 +4,11 @@
 
 static bool load(const char *name, struct operand *operand, prof_error *err)
 {
-    return operand_load(cli_store(), name, operand, err) &&
-           (profile_total(&operand->profile) ||
-            fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts yet: run its programs first",
-                    name));
+    if (!operand_load(cli_store(), name, operand, err))
+        return false;
+    return profile_total(&operand->profile) ||
+           fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts yet: run its programs first",
+                   name);
 }
 
 static int run(const struct cli_command *self, char **argv)
@@ -22,8 +23,11 @@ static int run(const struct cli_command *self, char **argv)
     struct operand a = {0}, b = {0};
     struct difference difference = {0};
     prof_error err;
-    bool ok = load(argv[0], &a, &err) && load(argv[1], &b, &err) &&
-              (profile_difference(&a.profile, &b.profile, &difference) || fail_memory(&err));
+    bool ok = load(argv[0], &a, &err);
+    if (ok)
+        ok = load(argv[1], &b, &err);
+    if (ok && !profile_difference(&a.profile, &b.profile, &difference))
+        ok = fail_memory(&err);
     if (ok && cli_common.json)
         diff_json(&difference, &(struct json){.out = stdout});
     else if (ok)

@@ -4,23 +4,23 @@
 #include "doctor/inspect.h"
 #include "report/json.h"
 
-struct tally {
+struct checkup_output {
     struct json json;
     bool blocked;
 };
 
 static void report_finding(void *context, const struct finding *finding)
 {
-    struct tally *tally = context;
+    struct checkup_output *output = context;
     const char *verdict = finding->blocks ? "problem" : finding->fix ? "warning" : "ok";
-    tally->blocked |= finding->blocks;
+    output->blocked |= finding->blocks;
     if (cli_common.json) {
-        json_object(&tally->json, NULL);
-        json_str(&tally->json, "subject", finding->subject);
-        json_str(&tally->json, "verdict", verdict);
-        json_str(&tally->json, "detail", finding->detail);
-        json_str(&tally->json, "fix", finding->fix);
-        json_end_object(&tally->json);
+        json_object(&output->json, NULL);
+        json_str(&output->json, "subject", finding->subject);
+        json_str(&output->json, "verdict", verdict);
+        json_str(&output->json, "detail", finding->detail);
+        json_str(&output->json, "fix", finding->fix);
+        json_end_object(&output->json);
         return;
     }
     cli_print("%-8s %s: %s", verdict, finding->subject, finding->detail);
@@ -31,17 +31,17 @@ static void report_finding(void *context, const struct finding *finding)
 static int check_setup(void)
 {
     struct store *store = cli_store();
-    struct tally tally = {.json = {.out = stdout}};
+    struct checkup_output output = {.json = {.out = stdout}};
     if (cli_common.json) {
-        json_object(&tally.json, NULL);
-        json_array(&tally.json, "checks");
+        json_object(&output.json, NULL);
+        json_array(&output.json, "checks");
     }
-    checkup(store, report_finding, &tally);
+    checkup(&(struct doctor){report_finding, &output}, store);
     if (cli_common.json) {
-        json_end_array(&tally.json);
-        json_end_object(&tally.json);
+        json_end_array(&output.json);
+        json_end_object(&output.json);
     }
-    return tally.blocked ? CLI_FAILED : CLI_OK;
+    return output.blocked ? CLI_FAILED : CLI_OK;
 }
 
 static bool is_fit_to_ship(const char *path, struct json *json)

@@ -4,9 +4,9 @@
 static bool write_bundle(const struct export_request *request, prof_error *err)
 {
     struct bundle bundle = {0};
-    const bool ok =
-        export_bundle(cli_store(), request->package, request->is_public, &bundle, err) &&
-        bundle_write(&bundle, request->output, err);
+    bool ok = export_bundle(cli_store(), request->package, request->is_public, &bundle, err);
+    if (ok)
+        ok = bundle_write(&bundle, request->output, err);
     if (ok && bundle.runs.len)
         cli_say("%s holds untranslated runs; import it where their programs were built",
                 request->output);

@@ -33,8 +33,9 @@ static int run(const struct cli_command *self, char **argv)
         return cli_usage_error(self, "name the bundles, and the output with -o");
     struct combination result = {0};
     prof_error err;
-    const bool ok = bundles_combine(argv, normalize, &cli_warner, &result, &err) &&
-                    bundle_write(&result.bundle, output, &err);
+    bool ok = bundles_combine(argv, normalize, &cli_warner, &result, &err);
+    if (ok)
+        ok = bundle_write(&result.bundle, output, &err);
     vec_each (reject, &result.rejects)
         cli_say("refused %s", *reject);
     if (ok)

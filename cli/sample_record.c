@@ -9,7 +9,7 @@
 #include "sample/record.h"
 #include "sample/report.h"
 
-struct arguments {
+struct record_arguments {
     const char *output;
     uint64_t pid, frequency, stack_bytes;
     double seconds;
@@ -17,7 +17,7 @@ struct arguments {
     struct strv debug_dirs;
 };
 
-static const char *misuse(const struct arguments *given, bool has_command)
+static const char *misuse(const struct record_arguments *given, bool has_command)
 {
     if (!given->output || !*given->output)
         return "-o FILE is required";
@@ -54,7 +54,7 @@ static void tell(const struct recording *recording, const char *path, int signal
     cli_say("%" PRIu64 " samples in %s", recording->samples, path);
 }
 
-static int record(const struct arguments *given, char *const *command)
+static int record(const struct record_arguments *given, char *const *command)
 {
     const struct sample_options options = {
         .argv = command,
@@ -69,21 +69,20 @@ static int record(const struct arguments *given, char *const *command)
     prof_error err;
     struct recording recording = {0};
     struct sample_outcome outcome = {0};
-    int status = CLI_OK;
-    if (can_write(given->output, &err) && sample_record(&options, &recording, &outcome, &err) &&
-        recording_save(&recording, given->output, &err)) {
+    bool ok = can_write(given->output, &err) && sample_record(&options, &recording, &outcome, &err);
+    if (ok)
+        ok = recording_save(&recording, given->output, &err);
+    if (ok)
         tell(&recording, given->output, outcome.signal);
-    } else {
-        status = cli_fail(&err);
-    }
+    const int status = ok ? CLI_OK : cli_fail(&err);
     recording_free(&recording);
     return outcome.status ? outcome.status : status;
 }
 
 static int run(const struct cli_command *self, char **argv)
 {
-    struct arguments given = {.frequency = SAMPLE_DEFAULT_FREQUENCY,
-                              .stack_bytes = SAMPLE_DEFAULT_STACK_BYTES};
+    struct record_arguments given = {.frequency = SAMPLE_DEFAULT_FREQUENCY,
+                                     .stack_bytes = SAMPLE_DEFAULT_STACK_BYTES};
     const struct cli_option options[] = {
         {"output", 'o', "FILE", "Write the recording here", .text = &given.output},
         {"pid", 0, "PID", "Sample a running process until it ends, or until Ctrl-C",

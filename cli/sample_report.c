@@ -6,14 +6,15 @@
 #include "sample/format.h"
 #include "sample/report.h"
 
-struct arguments {
+struct report_arguments {
     const char *html, *by, *root;
     uint64_t limit;
     bool folded;
 };
 
-static bool show(const struct arguments *given, char *const *paths, const struct summary *summary,
-                 const struct hot_packages *packages, prof_error *err)
+static bool show(const struct report_arguments *given, char *const *paths,
+                 const struct summary *summary, const struct hot_packages *packages,
+                 prof_error *err)
 {
     const struct path title =
         path_of("Samples in %s%s", path_base(paths[0]), paths[1] ? " and others" : "");
@@ -31,17 +32,18 @@ static bool show(const struct arguments *given, char *const *paths, const struct
     return true;
 }
 
-static int report(const struct arguments *given, char *const *paths)
+static int report(const struct report_arguments *given, char *const *paths)
 {
     const bool by_package = str_eq(given->by, "package");
     prof_error err;
     struct recording recording = {0};
     struct summary summary = {0};
     struct hot_packages packages = {0};
-    bool ok = recording_load(paths, &cli_warner, &recording, &err) &&
-              summary_build(&summary, &recording, &err) &&
-              (!by_package ||
-               packages_build(&packages, &summary, owners_find, given->root, &cli_warner, &err));
+    bool ok = recording_load(paths, &cli_warner, &recording, &err);
+    if (ok)
+        ok = summary_build(&summary, &recording, &err);
+    if (ok && by_package)
+        ok = packages_build(&packages, &summary, owners_find, given->root, &cli_warner, &err);
     if (ok) {
         summary_check_files(&summary);
         sample_warn_of_losses(&recording, &cli_warner);
@@ -55,7 +57,7 @@ static int report(const struct arguments *given, char *const *paths)
 
 static int run(const struct cli_command *self, char **argv)
 {
-    struct arguments given = {.by = "function", .root = "/", .limit = 20};
+    struct report_arguments given = {.by = "function", .root = "/", .limit = 20};
     const struct cli_option options[] = {
         {"folded", 0, NULL, "Print one line for each stack, for other tools",
          .flag = &given.folded},

@@ -19,10 +19,12 @@ static int run(const struct cli_command *self, char **argv)
 
     prof_error err;
     struct trace_summary before = {.subject = SUBJECT_FILE}, after = {.subject = SUBJECT_FILE};
-    const bool ok = trace_summarise(&before, &argv[0], 1, &err) &&
-                    trace_summarise(&after, &argv[1], 1, &err) &&
-                    (cli_common.json ? trace_diff_json(&before, &after, stdout, &err)
-                                     : trace_diff_text(&before, &after, top, stdout, &err));
+    bool ok = trace_summarise(&before, &argv[0], 1, &err);
+    if (ok)
+        ok = trace_summarise(&after, &argv[1], 1, &err);
+    if (ok)
+        ok = cli_common.json ? trace_diff_json(&before, &after, stdout, &err)
+                             : trace_diff_text(&before, &after, top, stdout, &err);
     const double growth = trace_diff_growth(&before, &after);
     trace_summary_free(&before);
     trace_summary_free(&after);

@@ -40,8 +40,9 @@ static int run(const struct cli_command *self, char **argv)
     prof_error err;
     struct trace_inputs inputs = {0};
     struct merge_result result;
-    const bool ok = trace_add_operands(&inputs, argv, count, &err) &&
-                    trace_merge(&inputs, output, shortest_us, &result, &cli_warner, &err);
+    bool ok = trace_add_operands(&inputs, argv, count, &err);
+    if (ok)
+        ok = trace_merge(&inputs, output, shortest_us, &result, &cli_warner, &err);
     trace_inputs_free(&inputs);
     if (!ok)
         return cli_fail(&err);

@@ -26,8 +26,8 @@ static bool add_operand(struct trace_inputs *inputs, const char *operand, prof_e
     const struct path traces = store_traces_dir(cli_store(), package_of(operand, &age).s);
     struct path build;
     if (fs_is_dir(traces.s))
-        return (trace_store_find(traces.s, age, &build, err) || fail_in(err, operand)) &&
-               trace_inputs_add(inputs, build.s, err);
+        return trace_store_find(traces.s, age, &build, err) ? trace_inputs_add(inputs, build.s, err)
+                                                            : fail_in(err, operand);
     if (fs_exists(operand))
         return trace_inputs_add(inputs, operand, err);
     return fail_as(err, PROF_ERROR_NOT_FOUND,
@@ -48,8 +48,9 @@ bool trace_summarise(struct trace_summary *summary, char *const *operands, size_
                      prof_error *err)
 {
     struct trace_inputs inputs = {0};
-    const bool ok = trace_add_operands(&inputs, operands, count, err) &&
-                    trace_summary_read(summary, &inputs, &cli_warner, err);
+    bool ok = trace_add_operands(&inputs, operands, count, err);
+    if (ok)
+        ok = trace_summary_read(summary, &inputs, &cli_warner, err);
     trace_inputs_free(&inputs);
     return ok;
 }

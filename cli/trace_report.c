@@ -4,13 +4,13 @@
 #include "trace/timeline.h"
 #include "trace_operands.h"
 
-struct request {
+struct report_forms {
     const char *html;
     bool csv;
     uint64_t top;
 };
 
-static bool write_report(const struct trace_summary *summary, const struct request *request,
+static bool write_report(const struct trace_summary *summary, const struct report_forms *request,
                          char *const *operands, prof_error *err)
 {
     if (request->html) {
@@ -29,7 +29,7 @@ static bool write_report(const struct trace_summary *summary, const struct reque
 
 static int run(const struct cli_command *self, char **argv)
 {
-    struct request request = {.top = TRACE_DEFAULT_TOP};
+    struct report_forms request = {.top = TRACE_DEFAULT_TOP};
     const char *by = "module";
     const struct cli_option options[] = {
         {"by", 0, "WHAT", "Split each phase by file, module (the default) or function",
@@ -51,9 +51,10 @@ static int run(const struct cli_command *self, char **argv)
 
     prof_error err;
     summary.timeline = request.html ? timeline_new() : NULL;
-    const bool ok = (summary.timeline || !request.html || fail_memory(&err)) &&
-                    trace_summarise(&summary, argv, count, &err) &&
-                    write_report(&summary, &request, argv, &err);
+    bool ok = request.html && !summary.timeline ? fail_memory(&err)
+                                                : trace_summarise(&summary, argv, count, &err);
+    if (ok)
+        ok = write_report(&summary, &request, argv, &err);
     timeline_free(summary.timeline);
     trace_summary_free(&summary);
     return ok ? CLI_OK : cli_fail(&err);

@@ -13,11 +13,12 @@ bool bundle_get_profile(const struct bundle *bundle, struct profile *profile, pr
     const struct buf *file = &bundle->profile;
     uint64_t total;
     struct profile head = {0};
-    const bool ok = profile_survey(file->data, file->len, &head, &total, err) &&
-                    profile_decode(file->data, file->len, profile, err);
-    profile->epoch = 0;
+    const bool is_sound = profile_survey(file->data, file->len, &head, &total, err);
     profile_clear(&head);
-    return ok;
+    if (!is_sound || !profile_decode(file->data, file->len, profile, err))
+        return false;
+    profile->epoch = 0;
+    return true;
 }
 
 bool bundle_set_profile(struct bundle *bundle, const char *package, struct profile *profile,
@@ -29,8 +30,7 @@ bool bundle_set_profile(struct bundle *bundle, const char *package, struct profi
     profile_trim_for_sharing(profile);
     buf_clear(&bundle->profile);
     profile_encode(profile, 0, &bundle->profile);
-    return ((name && !bundle->profile.failed) || fail_memory(err)) &&
-           profile_is_plausible(profile, err);
+    return name && !bundle->profile.failed ? profile_is_plausible(profile, err) : fail_memory(err);
 }
 
 bool bundle_add_run(struct bundle *bundle, struct buf *data, double weight, prof_error *err)

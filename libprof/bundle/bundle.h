@@ -2,13 +2,23 @@
 #ifndef BUNDLE_BUNDLE_H
 #define BUNDLE_BUNDLE_H
 
+#include <inttypes.h>
+
 #include "base/buf.h"
 #include "profile/profile.h"
 
 enum {
+    BUNDLE_VERSION = 1,
     BUNDLE_MAX_BYTES = 1 << 30, /* packed, and unpacked */
     BUNDLE_MAX_RUN_FILES = 100000,
 };
+
+#define BUNDLE_SIGNATURE "profctl-bundle"
+#define BUNDLE_MANIFEST "manifest"
+#define BUNDLE_PROFILE "profile"
+#define BUNDLE_RUN "runs/%016" PRIx64 ".prof"
+/* Weights are stored as whole numbers, which no locale reads differently. */
+#define BUNDLE_WEIGHT_UNIT 1e9
 
 /* A run file from a store that has no record of its binary's build. */
 struct bundle_run {
@@ -28,8 +38,7 @@ struct bundle {
 bool bundle_read_profile(const char *path, struct profile *profile, const struct warner *warner,
                          prof_error *err);
 
-/* Whether the file begins as a bundle does. A pipe, which cannot be looked into, is taken for one.
- */
+/* Whether the file begins as a bundle does. A pipe cannot be looked into, and counts as one. */
 bool is_bundle_file(const char *path);
 /* These fill an empty bundle, which is to be cleared in either case. */
 bool bundle_read(const char *path, struct bundle *bundle, prof_error *err);

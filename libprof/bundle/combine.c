@@ -1,8 +1,8 @@
 #include "bundle/combine.h"
 
+#include <pthread.h>
 #include <string.h>
 
-#include "bundle/read_ahead.h"
 #include "profile/file.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
@@ -10,7 +10,7 @@
 #include "store/run_file.h"
 
 /* What is taken or left as a whole: a bundle's profile, or one of its run files. */
-struct part {
+struct merge_part {
     size_t input;
     bool is_run_file, chosen;
     struct profile head; /* its origins */
@@ -19,7 +19,7 @@ struct part {
     uint64_t content;    /* a hash */
 };
 
-struct input {
+struct merge_input {
     const char *path;
     size_t first_part, parts;
     double total; /* of its chosen parts */
@@ -27,8 +27,8 @@ struct input {
 };
 
 struct combiner {
-    VEC(struct input) inputs;
-    VEC(struct part) parts;
+    VEC(struct merge_input) inputs;
+    VEC(struct merge_part) parts;
     struct profile_sum sum;
     /*
      * Inputs are added as they are read, for as long as that is sure to be right. If it stops being
@@ -42,17 +42,20 @@ struct combiner {
     prof_error *err;
 };
 
-static bool survey_run_file(const struct bundle_run *run, struct part *part, prof_error *err)
+static bool survey_run_file(const struct bundle_run *run, struct merge_part *part, prof_error *err)
 {
     struct profile raw = {0};
     struct target *target = target_put(&raw, "");
     struct run_summary summary;
-    const bool ok = ((target && origin_merge(&part->head, &run->origin)) || fail_memory(err)) &&
-                    run_file_decode(run->data.data, run->data.len, &summary, target, err) &&
-                    profile_is_plausible(&raw, err);
+    if (!target)
+        return fail_memory(err);
+    bool ok = run_file_decode(run->data.data, run->data.len, &summary, target, err);
+    if (ok && !origin_merge(&part->head, &run->origin))
+        ok = fail_memory(err);
     part->is_run_file = true;
     part->total = count_scale(profile_total(&raw), run->weight);
     part->content = hash_and_u64(hash_bytes(run->data.data, run->data.len), part->total);
+    ok = ok && profile_is_plausible(&raw, err);
     profile_clear(&raw);
     return ok;
 }
@@ -62,7 +65,7 @@ static bool survey_part(struct combiner *combiner, const struct bundle *bundle, 
                         prof_error *err)
 {
     const struct buf *file = &bundle->profile;
-    struct part *part = vec_push(&combiner->parts);
+    struct merge_part *part = vec_push(&combiner->parts);
     if (!part)
         return fail_memory(err);
     part->input = combiner->inputs.len - 1;
@@ -95,18 +98,9 @@ static bool add_part(struct combiner *combiner, struct bundle *bundle, size_t in
     return ok;
 }
 
-static bool add_chosen(struct combiner *combiner, const struct input *input, struct bundle *bundle,
-                       double factor)
-{
-    for (size_t i = 0; i < input->parts; i++)
-        if (combiner->parts.at[input->first_part + i].chosen &&
-            !add_part(combiner, bundle, i, factor))
-            return fail_in(combiner->err, input->path);
-    return true;
-}
-
 /* Names often come from folders, so a difference is no error. The least is kept. */
-static bool take_name(struct combiner *combiner, const struct input *input, struct bundle *bundle)
+static bool take_name(struct combiner *combiner, const struct merge_input *input,
+                      struct bundle *bundle)
 {
     const int order = combiner->package ? strcmp(bundle->package, combiner->package) : 0;
     if (order)
@@ -120,10 +114,11 @@ static bool take_name(struct combiner *combiner, const struct input *input, stru
 }
 
 /* The survey has added the bundle's profile already. */
-static bool add_if_sure(struct combiner *combiner, const struct input *input, struct bundle *bundle)
+static bool add_if_sure(struct combiner *combiner, const struct merge_input *input,
+                        struct bundle *bundle)
 {
     for (size_t i = 0; combiner->one_pass && i < input->parts; i++) {
-        struct part *part = &combiner->parts.at[input->first_part + i];
+        struct merge_part *part = &combiner->parts.at[input->first_part + i];
         part->chosen = part->head.origins.len > 0;
         combiner->one_pass = part->chosen
                                  ? profile_overlap(&part->head, &combiner->seen) == OVERLAP_NONE
@@ -136,52 +131,70 @@ static bool add_if_sure(struct combiner *combiner, const struct input *input, st
     return true;
 }
 
+/* A bundle that another thread reads, while the one before it is worked on. */
+struct read_ahead {
+    const char *path;
+    struct bundle bundle;
+    prof_error cause;
+    bool ok;
+};
+
+static void *read_bundle(void *context)
+{
+    struct read_ahead *read = context;
+    read->ok = read->path && bundle_read(read->path, &read->bundle, &read->cause);
+    return NULL;
+}
+
 static bool survey_input(struct combiner *combiner, struct read_ahead *read)
 {
     const char *path = read->path;
-    struct input *input = vec_push(&combiner->inputs);
+    struct merge_input *input = vec_push(&combiner->inputs);
     if (!input)
         return fail_memory(combiner->err);
-    *input = (struct input){path, .first_part = combiner->parts.len};
+    *input = (struct merge_input){path, .first_part = combiner->parts.len};
     struct bundle *bundle = &read->bundle;
     prof_error *cause = &read->cause;
     bool ok = read->ok;
     for (; ok && input->parts <= bundle->runs.len; input->parts++)
         ok = survey_part(combiner, bundle, input->parts, cause) || fail_in(cause, path);
-    if (ok) {
-        ok = take_name(combiner, input, bundle) && add_if_sure(combiner, input, bundle);
-    } else {
-        while (combiner->parts.len > input->first_part)
-            profile_clear(&combiner->parts.at[--combiner->parts.len].head);
-        *input = (struct input){path, .rejected = true};
-        strv_add(&combiner->result->rejects, cause->message);
-        ok = cause->code != PROF_ERROR_MEMORY || fail_memory(combiner->err);
-    }
-    return ok;
+    if (ok && !take_name(combiner, input, bundle))
+        return false;
+    if (ok)
+        return add_if_sure(combiner, input, bundle);
+    while (combiner->parts.len > input->first_part)
+        profile_clear(&combiner->parts.at[--combiner->parts.len].head);
+    *input = (struct merge_input){path, .rejected = true};
+    strv_add(&combiner->result->rejects, cause->message);
+    return cause->code != PROF_ERROR_MEMORY || fail_memory(combiner->err);
 }
 
 static bool survey_inputs(struct combiner *combiner, char *const *paths)
 {
-    struct read_ahead reads[2];
-    bool ok = true, reading = paths[0] != NULL;
-    if (reading)
-        read_ahead_start(&reads[0], paths[0]);
-    for (size_t i = 0; reading; i++) {
-        struct read_ahead *read = &reads[i % 2];
-        read_ahead_finish(read);
-        reading = ok && paths[i + 1];
-        if (reading)
-            read_ahead_start(&reads[(i + 1) % 2], paths[i + 1]);
-        ok = ok && survey_input(combiner, read);
-        bundle_clear(&read->bundle);
+    struct read_ahead current = {.path = *paths};
+    read_bundle(&current);
+    bool ok = true;
+    while (ok && current.path) {
+        struct read_ahead next = {.path = *++paths};
+        pthread_t thread;
+        const bool has_thread = pthread_create(&thread, NULL, read_bundle, &next) == 0;
+        ok = survey_input(combiner, &current);
+        bundle_clear(&current.bundle);
+        if (has_thread)
+            pthread_join(thread, NULL);
+        else
+            read_bundle(&next);
+        current = next;
     }
+    bundle_clear(&current.bundle);
     return ok;
 }
 
 /* A part that covers another comes before it, and a translated run file before the raw one. */
 static int fullest_first(const void *left, const void *right)
 {
-    const struct part *a = *(struct part *const *)left, *b = *(struct part *const *)right;
+    const struct merge_part *a = *(struct merge_part *const *)left,
+                            *b = *(struct merge_part *const *)right;
     if (a->sequence != b->sequence)
         return ORDER(b->sequence, a->sequence);
     if (a->is_run_file != b->is_run_file)
@@ -191,15 +204,15 @@ static int fullest_first(const void *left, const void *right)
 
 static bool choose_parts(struct combiner *combiner)
 {
-    VEC(struct part *) order = {0};
+    VEC(struct merge_part *) order = {0};
     bool ok = true;
     vec_each (part, &combiner->parts)
         ok = ok && vec_add(&order, part);
     vec_sort(&order, fullest_first);
     profile_clear(&combiner->seen);
     for (size_t i = 0; ok && i < order.len; i++) {
-        struct part *part = order.at[i];
-        struct input *input = &combiner->inputs.at[part->input];
+        struct merge_part *part = order.at[i];
+        struct merge_input *input = &combiner->inputs.at[part->input];
         const enum overlap overlap = profile_overlap(&part->head, &combiner->seen);
         part->chosen = overlap == OVERLAP_NONE && part->head.origins.len;
         if (part->chosen) {
@@ -216,7 +229,7 @@ static bool choose_parts(struct combiner *combiner)
     return ok || fail_memory(combiner->err);
 }
 
-static bool has_chosen(const struct combiner *combiner, const struct input *input)
+static bool has_chosen(const struct combiner *combiner, const struct merge_input *input)
 {
     for (size_t i = 0; i < input->parts; i++)
         if (combiner->parts.at[input->first_part + i].chosen)
@@ -235,15 +248,17 @@ static double mean_total(const struct combiner *combiner)
     return counted ? (double)sum / (double)counted : 0;
 }
 
-static bool read_again(struct combiner *combiner, const struct input *input, double factor)
+static bool read_again(struct combiner *combiner, const struct merge_input *input, double factor)
 {
+    const struct merge_part *parts = &combiner->parts.at[input->first_part];
     struct bundle bundle = {0};
-    const bool ok = bundle_read(input->path, &bundle, combiner->err) &&
-                    ((bundle.runs.len + 1 == input->parts &&
-                      hash_bytes(bundle.profile.data, bundle.profile.len) ==
-                          combiner->parts.at[input->first_part].content) ||
-                     fail(combiner->err, "%s: changed while it was read", input->path)) &&
-                    add_chosen(combiner, input, &bundle, factor);
+    bool ok = bundle_read(input->path, &bundle, combiner->err);
+    if (ok && (bundle.runs.len + 1 != input->parts ||
+               hash_bytes(bundle.profile.data, bundle.profile.len) != parts->content))
+        ok = fail(combiner->err, "%s: changed while it was read", input->path);
+    for (size_t i = 0; ok && i < input->parts; i++)
+        if (parts[i].chosen && !add_part(combiner, &bundle, i, factor))
+            ok = fail_in(combiner->err, input->path);
     bundle_clear(&bundle);
     return ok;
 }
@@ -277,10 +292,12 @@ static bool conclude(struct combiner *combiner)
     /* One input just short of absurd must not make the sum unreadable. */
     if (!profile_is_plausible(sum, NULL))
         profile_scale(sum, (double)PLAUSIBLE_COUNT / (double)UINT64_MAX / 2);
-    return (!result->rejects.failed || fail_memory(combiner->err)) &&
-           (result->merged || fail(combiner->err, "there is nothing to merge")) &&
-           (bundle_set_profile(&result->bundle, combiner->package, sum, combiner->err) ||
-            fail_in(combiner->err, "the sum"));
+    if (result->rejects.failed)
+        return fail_memory(combiner->err);
+    if (!result->merged)
+        return fail(combiner->err, "there is nothing to merge");
+    return bundle_set_profile(&result->bundle, combiner->package, sum, combiner->err) ||
+           fail_in(combiner->err, "the sum");
 }
 
 bool bundles_combine(char *const *paths, bool normalize, const struct warner *warner,
@@ -288,8 +305,11 @@ bool bundles_combine(char *const *paths, bool normalize, const struct warner *wa
 {
     struct combiner combiner = {
         .one_pass = !normalize, .warner = warner, .result = result, .err = err};
-    const bool ok = survey_inputs(&combiner, paths) &&
-                    (combiner.one_pass || second_pass(&combiner, normalize)) && conclude(&combiner);
+    bool ok = survey_inputs(&combiner, paths);
+    if (ok && !combiner.one_pass)
+        ok = second_pass(&combiner, normalize);
+    if (ok)
+        ok = conclude(&combiner);
     vec_each (part, &combiner.parts)
         profile_clear(&part->head);
     vec_free(&combiner.parts);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/proc.h"
 #include "base/rows.h"
 
@@ -37,10 +38,11 @@ bool index_decode(const void *data, size_t len, struct index *index, prof_error 
     struct cursor in = cursor_over(data, len);
     struct strv row = {0};
     bool ended = false;
-    bool ok = (row_next(&in, &row) && row_is(&row, SIGNATURE)) ||
-              fail_invalid(err, "not the index of a repository");
-    ok = ok && (row_field_u64(&row, 1) == INDEX_VERSION ||
-                fail_invalid(err, "index format %.20s needs a newer profctl", row_field(&row, 1)));
+    bool ok = true;
+    if (!row_next(&in, &row) || !row_is(&row, SIGNATURE))
+        ok = fail_invalid(err, "not the index of a repository");
+    else if (row_field_u64(&row, 1) != INDEX_VERSION)
+        ok = fail_invalid(err, "index format %.20s needs a newer profctl", row_field(&row, 1));
     while (ok && row_next(&in, &row)) {
         ended = row_is(&row, "end");
         ok = !row_is(&row, "bundle") || read_entry(&row, index, err);
@@ -49,6 +51,16 @@ bool index_decode(const void *data, size_t len, struct index *index, prof_error 
     if (in.failed)
         return fail_memory(err);
     return ok && (ended || fail_invalid(err, "the index is truncated"));
+}
+
+bool index_read(const char *path, const char *name, struct index *index, prof_error *err)
+{
+    struct buf text = {0};
+    bool ok = fs_read(path, INDEX_MAX_BYTES, &text, err);
+    if (ok && !index_decode(text.data, text.len, index, err))
+        ok = fail_in(err, name);
+    buf_free(&text);
+    return ok;
 }
 
 void index_encode(const struct index *index, struct buf *out)
@@ -112,9 +124,9 @@ struct path index_file_name(const char *package)
 bool digest_file(const char *path, struct digest *digest, prof_error *err)
 {
     struct buf out = {0};
-    const bool ok =
-        proc_output((char *[]){"sha256sum", "-z", "--", (char *)path, NULL}, &out, err) &&
-        (parse_digest(buf_str(&out), digest) || fail(err, "%s: sha256sum gave no digest", path));
+    bool ok = proc_output((char *[]){"sha256sum", "-z", "--", (char *)path, NULL}, &out, err);
+    if (ok && !parse_digest(buf_str(&out), digest))
+        ok = fail(err, "%s: sha256sum gave no digest", path);
     buf_free(&out);
     return ok;
 }

@@ -26,6 +26,8 @@ struct index {
     VEC(struct index_entry) entries; /* by package */
 };
 
+/* These fill an empty index, which is to be cleared in either case. `name` is for messages. */
+bool index_read(const char *path, const char *name, struct index *index, prof_error *err);
 bool index_decode(const void *data, size_t len, struct index *index, prof_error *err);
 void index_encode(const struct index *index, struct buf *out);
 struct index_entry *index_find(const struct index *index, const char *package);

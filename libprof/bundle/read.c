@@ -1,11 +1,11 @@
 /* Reading bundles. The entries come in the manifest's order, and nothing else may be there. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/rows.h"
 #include "bundle/bundle.h"
-#include "bundle/layout.h"
 #include "bundle/unpack.h"
 
 enum { MANIFEST_MAX_BYTES = 16 << 20 };
@@ -16,8 +16,9 @@ bool is_bundle_file(const char *path)
     if (!fs_map(path, &file, NULL))
         return !fs_is_dir(path);
     struct unpacker in;
-    const bool is_bundle = unpack_bundle(&in, file.data, file.len, UINT64_MAX, NULL) &&
-                           unpack_next(&in, NULL) && in.name && str_eq(in.name, BUNDLE_MANIFEST);
+    if (unpack_bundle(&in, file.data, file.len, UINT64_MAX, NULL))
+        unpack_next(&in, NULL);
+    const bool is_bundle = in.name && str_eq(in.name, BUNDLE_MANIFEST);
     unpack_close(&in);
     fs_unmap(&file);
     return is_bundle;
@@ -46,33 +47,30 @@ static bool read_run(struct unpacker *in, const struct strv *row, struct bundle 
     if (!weight || (bundle->runs.len && id <= bundle->runs.at[bundle->runs.len - 1].origin.id))
         return fail_invalid(err, "the manifest's list of run files is malformed");
     struct buf data = {0};
-    const bool ok = read_entry(in, path_of(BUNDLE_RUN, id).s, BUNDLE_MAX_BYTES, &data, err) &&
-                    bundle_add_run(bundle, &data, (double)weight / BUNDLE_WEIGHT_UNIT, err) &&
-                    (bundle->runs.at[bundle->runs.len - 1].origin.id == id ||
-                     fail_invalid(err, "a run file is not the one that the manifest lists"));
+    bool ok = read_entry(in, path_of(BUNDLE_RUN, id).s, BUNDLE_MAX_BYTES, &data, err);
+    if (ok)
+        ok = bundle_add_run(bundle, &data, (double)weight / BUNDLE_WEIGHT_UNIT, err);
     buf_free(&data);
+    if (ok && bundle->runs.at[bundle->runs.len - 1].origin.id != id)
+        return fail_invalid(err, "a run file is not the one that the manifest lists");
     return ok;
 }
 
-/* The last row holds a checksum of the others. */
+/* The first row names the format, and the last holds a checksum of the others. */
 static bool check_manifest(const struct buf *manifest, prof_error *err)
 {
-    struct cursor in = cursor_over(manifest->data, manifest->len);
-    struct strv row = {0};
-    bool ok = (row_next(&in, &row) && row_is(&row, BUNDLE_SIGNATURE)) ||
-              fail_invalid(err, "not a bundle");
-    ok = ok && (row_field_u64(&row, 1) == BUNDLE_VERSION ||
-                fail_invalid(err, "bundle format %.20s needs a newer profctl", row_field(&row, 1)));
-    bool whole = false;
-    for (size_t before = manifest->len - cursor_left(&in); ok && !whole && row_next(&in, &row);
-         before = manifest->len - cursor_left(&in)) {
-        whole = !cursor_left(&in) && row_is(&row, "checksum") &&
-                row_field_hex(&row, 1) == hash_bytes(manifest->data, before);
-    }
-    strv_free(&row);
-    if (in.failed)
-        return fail_memory(err);
-    return ok && (whole || fail_invalid(err, "the manifest is damaged"));
+    const char *text = buf_str(manifest), *version = str_after(text, BUNDLE_SIGNATURE "\t");
+    if (!version)
+        return fail_invalid(err, "not a bundle");
+    if (strtoull(version, NULL, 10) != BUNDLE_VERSION)
+        return fail_invalid(err, "bundle format %lu needs a newer profctl",
+                            strtoul(version, NULL, 10));
+    const char *end_of_rest = memrchr(text, '\n', manifest->len - 1);
+    const char *sum = end_of_rest ? str_after(end_of_rest, "\nchecksum\t") : NULL;
+    if (!sum || text[manifest->len - 1] != '\n' ||
+        strtoull(sum, NULL, 16) != hash_bytes(text, (size_t)(end_of_rest + 1 - text)))
+        return fail_invalid(err, "the manifest is damaged");
+    return true;
 }
 
 static bool follow_manifest(struct unpacker *in, const struct buf *manifest, struct bundle *bundle,
@@ -88,19 +86,24 @@ static bool follow_manifest(struct unpacker *in, const struct buf *manifest, str
             ok = read_run(in, &row, bundle, err);
     }
     strv_free(&row);
-    return ok && (!rows.failed || fail_memory(err)) &&
-           (bundle->package || fail_invalid(err, "the manifest names no package")) &&
-           unpack_next(in, err) &&
-           (!in->name || fail_invalid(err, "the manifest does not list '%.200s'", in->name));
+    if (!ok)
+        return false;
+    if (rows.failed || !bundle->package)
+        return rows.failed ? fail_memory(err) : fail_invalid(err, "the manifest names no package");
+    if (!unpack_next(in, err))
+        return false;
+    return !in->name || fail_invalid(err, "the manifest does not list '%.200s'", in->name);
 }
 
 bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_error *err)
 {
     struct unpacker in;
     struct buf manifest = {0};
-    const bool ok = unpack_bundle(&in, data, len, BUNDLE_MAX_BYTES, err) &&
-                    read_entry(&in, BUNDLE_MANIFEST, MANIFEST_MAX_BYTES, &manifest, err) &&
-                    check_manifest(&manifest, err) && follow_manifest(&in, &manifest, bundle, err);
+    bool ok = unpack_bundle(&in, data, len, BUNDLE_MAX_BYTES, err);
+    if (ok)
+        ok = read_entry(&in, BUNDLE_MANIFEST, MANIFEST_MAX_BYTES, &manifest, err);
+    if (ok)
+        ok = check_manifest(&manifest, err) && follow_manifest(&in, &manifest, bundle, err);
     unpack_close(&in);
     buf_free(&manifest);
     return ok;
@@ -109,9 +112,9 @@ bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_err
 bool bundle_read(const char *path, struct bundle *bundle, prof_error *err)
 {
     struct buf content = {0};
-    const bool ok =
-        fs_read(path, BUNDLE_MAX_BYTES, &content, err) &&
-        (bundle_decode(buf_str(&content), content.len, bundle, err) || fail_in(err, path));
+    bool ok = fs_read(path, BUNDLE_MAX_BYTES, &content, err);
+    if (ok && !bundle_decode(buf_str(&content), content.len, bundle, err))
+        ok = fail_in(err, path);
     buf_free(&content);
     return ok;
 }
@@ -120,8 +123,9 @@ bool bundle_read_profile(const char *path, struct profile *profile, const struct
                          prof_error *err)
 {
     struct bundle bundle = {0};
-    const bool ok = bundle_read(path, &bundle, err) &&
-                    (bundle_get_profile(&bundle, profile, err) || fail_in(err, path));
+    bool ok = bundle_read(path, &bundle, err);
+    if (ok && !bundle_get_profile(&bundle, profile, err))
+        ok = fail_in(err, path);
     if (ok && bundle.runs.len)
         warn_to(warner,
                 "%s: leaving out %zu run files; import the bundle where their programs were "

@@ -8,18 +8,18 @@
 
 enum { SIGNATURE_MAX_BYTES = 1 << 20, ULIMIT_BLOCK_BYTES = 512 };
 
-struct visit {
+struct repository_visit {
     struct path base; /* the repository's URL, or its folder */
     struct path scratch;
     prof_error *err;
 };
 
-static struct path url_of(const struct visit *visit, const char *file)
+static struct path url_of(const struct repository_visit *visit, const char *file)
 {
     return path_of("%s/%s", visit->base.s, file);
 }
 
-static struct path copy_of(const struct visit *visit, const char *file)
+static struct path copy_of(const struct repository_visit *visit, const char *file)
 {
     return path_of("%s/%s", visit->scratch.s, file);
 }
@@ -39,24 +39,26 @@ static bool run_curl(const char *url, const char *output, uint64_t limit, prof_e
     struct buf errors = {0};
     struct proc_result ended;
     const struct proc proc = {.argv = argv.at, .errors = &errors, .quiet = true};
-    const bool ok =
-        (!argv.failed || fail_memory(err)) && proc_run(&proc, &ended, err) &&
-        (ended.status == 0 ||
-         fail(err, "%s: %.*s", url, (int)strcspn(buf_str(&errors), "\n"), buf_str(&errors)));
+    bool ok = argv.failed ? fail_memory(err) : proc_run(&proc, &ended, err);
+    if (ok && ended.status != 0)
+        ok = fail(err, "%s: %.*s", url, (int)strcspn(buf_str(&errors), "\n"), buf_str(&errors));
     buf_free(&errors);
     strv_free(&argv);
     return ok;
 }
 
 /* Every check is made on a private copy, which nobody can change afterwards. */
-static bool get(const struct visit *visit, const char *file, uint64_t limit, struct buf *content)
+static bool download(const struct repository_visit *visit, const char *file, uint64_t limit)
 {
     const struct path url = url_of(visit, file), copy = copy_of(visit, file);
-    if (!strstr(url.s, "://"))
-        return fs_read(url.s, (size_t)limit, content, visit->err) &&
-               fs_write(copy.s, content, 0, visit->err);
-    return run_curl(url.s, copy.s, limit, visit->err) &&
-           (fs_read(copy.s, (size_t)limit, content, visit->err) || fail_in(visit->err, url.s));
+    if (strstr(url.s, "://"))
+        return run_curl(url.s, copy.s, limit, visit->err);
+    struct buf content = {0};
+    bool ok = fs_read(url.s, (size_t)limit, &content, visit->err);
+    if (ok)
+        ok = fs_write(copy.s, &content, 0, visit->err);
+    buf_free(&content);
+    return ok;
 }
 
 /* gpgv can exit with 0 for a revoked or expired key, so its status lines decide. NULL if good. */
@@ -73,12 +75,16 @@ static const char *signature_fault(const char *status, bool gpgv_succeeded)
     return "gpgv does not accept it";
 }
 
-static bool run_gpgv(const struct visit *visit, const char *keyring)
+static bool check_signature(const struct repository_visit *visit, const char *keyring)
 {
     struct path keys = path_absolute(keyring), home = visit->scratch;
     struct path signature = copy_of(visit, INDEX_SIGNATURE_FILE), data = copy_of(visit, INDEX_FILE);
     char *const argv[] = {"gpgv", "--status-fd", "1",         "--homedir", home.s, "--keyring",
                           keys.s, "--",          signature.s, data.s,      NULL};
+    if (!fs_exists(keys.s))
+        return fail_errno(visit->err, keys.s);
+    if (!download(visit, INDEX_SIGNATURE_FILE, SIGNATURE_MAX_BYTES))
+        return fail_in(visit->err, "the index has no signature");
     struct buf status = {0};
     prof_error cause = {0};
     buf_add_str(&status, "\n");
@@ -92,54 +98,39 @@ static bool run_gpgv(const struct visit *visit, const char *keyring)
     return true;
 }
 
-static bool check_signature(const struct visit *visit, const char *keyring)
+static bool get_index(const struct repository_visit *visit, const char *keyring,
+                      struct index *index)
 {
-    if (!fs_exists(keyring))
-        return fail_errno(visit->err, path_absolute(keyring).s);
-    struct buf content = {0};
-    const bool found = get(visit, INDEX_SIGNATURE_FILE, SIGNATURE_MAX_BYTES, &content);
-    buf_free(&content);
-    return found ? run_gpgv(visit, keyring) : fail_in(visit->err, "the index has no signature");
+    if (!download(visit, INDEX_FILE, INDEX_MAX_BYTES))
+        return false;
+    if (*keyring && !check_signature(visit, keyring))
+        return false;
+    return index_read(copy_of(visit, INDEX_FILE).s, url_of(visit, INDEX_FILE).s, index, visit->err);
 }
 
-static bool get_index(const struct visit *visit, const char *keyring, struct index *index)
-{
-    struct buf text = {0};
-    const bool ok = get(visit, INDEX_FILE, INDEX_MAX_BYTES, &text) &&
-                    (!*keyring || check_signature(visit, keyring)) &&
-                    (index_decode(text.data, text.len, index, visit->err) ||
-                     fail_in(visit->err, url_of(visit, INDEX_FILE).s));
-    buf_free(&text);
-    return ok;
-}
-
-static bool get_profile(const struct visit *visit, const struct index_entry *entry,
+static bool get_profile(const struct repository_visit *visit, const struct index_entry *entry,
                         struct profile *profile)
 {
-    const struct path file = index_file_name(entry->package);
-    const uint64_t limit = entry->size < BUNDLE_MAX_BYTES ? entry->size : BUNDLE_MAX_BYTES;
-    struct buf content = {0};
-    struct bundle bundle = {0};
+    const struct path file = index_file_name(entry->package), copy = copy_of(visit, file.s);
     struct digest digest;
     prof_error *err = visit->err;
-    bool ok =
-        get(visit, file.s, limit, &content) && digest_file(copy_of(visit, file.s).s, &digest, err);
-    if (ok)
-        ok = ((str_eq(digest.hex, entry->digest.hex) ||
-               fail_invalid(err, "damaged: its digest is not the one in the index")) &&
-              bundle_decode(buf_str(&content), content.len, &bundle, err) &&
-              bundle_get_profile(&bundle, profile, err) &&
-              (profile->origins.len || fail_invalid(err, "it holds no profile"))) ||
-             fail_in(err, url_of(visit, file.s).s);
-    bundle_clear(&bundle);
-    buf_free(&content);
-    return ok;
+    if (!download(visit, file.s, entry->size < BUNDLE_MAX_BYTES ? entry->size : BUNDLE_MAX_BYTES))
+        return false;
+    if (!digest_file(copy.s, &digest, err))
+        return false;
+    if (!str_eq(digest.hex, entry->digest.hex))
+        return fail_invalid(err, "%s: damaged: its digest is not the one in the index",
+                            url_of(visit, file.s).s);
+    if (!bundle_read_profile(copy.s, profile, NULL, err))
+        return fail_in(err, url_of(visit, file.s).s);
+    return profile->origins.len ||
+           fail_invalid(err, "%s: it holds no profile", url_of(visit, file.s).s);
 }
 
 bool repository_get(const char *url, const char *keyring, const char *package,
                     struct profile *profile, prof_error *err)
 {
-    struct visit visit = {.base = path_of("%s", url), .err = err};
+    struct repository_visit visit = {.base = path_of("%s", url), .err = err};
     if (str_ends(visit.base.s, "/"))
         visit.base.s[strlen(visit.base.s) - 1] = '\0';
     if (!fs_make_temp_dir(NULL, &visit.scratch, err))
@@ -147,9 +138,9 @@ bool repository_get(const char *url, const char *keyring, const char *package,
     struct index index = {0};
     bool ok = get_index(&visit, keyring, &index);
     const struct index_entry *entry = index_find(&index, package);
-    ok = ok &&
-         (entry || fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no bundle of '%s'", url, package)) &&
-         get_profile(&visit, entry, profile);
+    if (ok)
+        ok = entry ? get_profile(&visit, entry, profile)
+                   : fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no bundle of '%s'", url, package);
     index_clear(&index);
     fs_remove_tree(visit.scratch.s, NULL);
     return ok;

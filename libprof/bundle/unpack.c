@@ -7,13 +7,13 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "bundle/layout.h"
+#include "bundle/bundle.h"
 
 /* An entry costs at least this much room, which also bounds their number. */
 enum { HEADER_BYTES = 512, STEP_BYTES = 1 << 18, AT_ONCE_MAX_BYTES = 1 << 26 };
 enum { ARCHIVE_MAX_BYTES = 1 << 30, ARCHIVE_MAX_DEPTH = 100, ARCHIVE_MAX_FILES = 200000 };
 
-static bool fail_archive(const struct unpacker *in, prof_error *err)
+bool unpack_fail(const struct unpacker *in, prof_error *err)
 {
     const char *cause = archive_error_string(in->archive);
     if (archive_errno(in->archive) == ENOMEM)
@@ -24,20 +24,30 @@ static bool fail_archive(const struct unpacker *in, prof_error *err)
 
 static bool take_room(struct unpacker *in, uint64_t bytes, prof_error *err)
 {
-    if (bytes > in->room)
-        return fail_invalid(err, "the archive expands past the limit of its size");
-    in->room -= bytes;
+    if (bytes > in->limit - in->unpacked)
+        return fail_invalid(err, "the archive expands past the limit of its size, %" PRIu64 " GiB",
+                            in->limit >> 30);
+    in->unpacked += bytes;
     return true;
 }
 
-static bool begin(struct unpacker *in, uint64_t room, prof_error *err)
+bool unpack_begin(struct unpacker *in, uint64_t limit, prof_error *err)
 {
-    *in = (struct unpacker){.archive = archive_read_new(), .room = room};
+    *in = (struct unpacker){.archive = archive_read_new(), .limit = limit};
     if (!in->archive)
         return fail_memory(err);
     archive_read_support_format_tar(in->archive);
     archive_read_support_filter_gzip(in->archive);
     return true;
+}
+
+/* Not "all" filters, some of which run other programs. */
+void unpack_allow_others(struct unpacker *in)
+{
+    archive_read_support_format_cpio(in->archive);
+    archive_read_support_filter_bzip2(in->archive);
+    archive_read_support_filter_xz(in->archive);
+    archive_read_support_filter_zstd(in->archive);
 }
 
 /* Compression within compression multiplies what a small file can cost. */
@@ -66,10 +76,10 @@ static bool inflate_at_once(const void *data, size_t len, struct buf *out)
     return used == len && out->len && str_eq(out->data, BUNDLE_MANIFEST);
 }
 
-bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
+bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t limit,
                    prof_error *err)
 {
-    if (!begin(in, room, err))
+    if (!unpack_begin(in, limit, err))
         return false;
     if (inflate_at_once(data, len, &in->inflated))
         data = in->inflated.data, len = in->inflated.len;
@@ -80,15 +90,12 @@ bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t r
                : fail_invalid(err, "not a bundle, or a truncated or damaged one");
 }
 
-static bool unpack_any(struct unpacker *in, const char *path, uint64_t room, prof_error *err)
+static bool unpack_any(struct unpacker *in, const char *path, uint64_t limit, prof_error *err)
 {
-    if (!begin(in, room, err))
+    if (!unpack_begin(in, limit, err))
         return false;
-    archive_read_support_format_cpio(in->archive);
+    unpack_allow_others(in);
     archive_read_support_format_zip(in->archive);
-    archive_read_support_filter_bzip2(in->archive);
-    archive_read_support_filter_xz(in->archive);
-    archive_read_support_filter_zstd(in->archive);
     if (archive_read_open_filename(in->archive, path, STEP_BYTES) != ARCHIVE_OK)
         return fail_invalid(
             err, "truncated or damaged, or not a bundle, an archive or a compiler's profile");
@@ -110,12 +117,12 @@ bool unpack_next(struct unpacker *in, prof_error *err)
     if (status == ARCHIVE_EOF)
         return true;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-        return fail_archive(in, err);
+        return unpack_fail(in, err);
     const char *name = archive_entry_pathname(entry);
     in->name = name ? name : "";
     in->regular = archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry);
     in->size = (uint64_t)archive_entry_size(entry);
-    return take_room(in, HEADER_BYTES, err) && take_room(in, in->size, err);
+    return take_room(in, saturating_add(HEADER_BYTES, in->size), err);
 }
 
 bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
@@ -128,7 +135,7 @@ bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
             return fail_memory(err);
         const la_ssize_t got = archive_read_data(in->archive, room, step);
         if (got <= 0)
-            return got == 0 || fail_archive(in, err);
+            return got == 0 || unpack_fail(in, err);
         buf_advance(out, (size_t)got);
         if (paid)
             paid -= (uint64_t)got;
@@ -153,8 +160,11 @@ static bool copy_entry(struct unpacker *in, const char *dir, prof_error *err)
 {
     const struct path path = path_of("%s/%s", dir, in->name);
     struct buf content = {0};
-    const bool ok = unpack_data(in, &content, err) && fs_make_dirs(path_dir(path.s).s, 0700, err) &&
-                    fs_write(path.s, &content, 0, err);
+    if (!fs_make_dirs(path_dir(path.s).s, 0700, err))
+        return false;
+    bool ok = unpack_data(in, &content, err);
+    if (ok)
+        ok = fs_write(path.s, &content, 0, err);
     buf_free(&content);
     return ok;
 }

@@ -7,18 +7,24 @@
 struct unpacker {
     struct archive *archive;
     struct buf inflated;
-    uint64_t room; /* how many more bytes the entries may hold */
+    uint64_t unpacked, limit; /* of the bytes in the entries */
     /* The current entry. */
     const char *name; /* NULL after the last */
     bool regular;
     uint64_t size;
 };
 
-/* A bundle's own kind of archive. Close the unpacker after a failure too. */
-bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t room,
+/* Sets up `archive` for tar and gzip, for the caller to open. Close it after a failure too. */
+bool unpack_begin(struct unpacker *in, uint64_t limit, prof_error *err);
+/* Adds cpio, bzip2, xz and zstd. */
+void unpack_allow_others(struct unpacker *in);
+/* Begins and opens a bundle's own kind of archive. */
+bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t limit,
                    prof_error *err);
 void unpack_close(struct unpacker *in);
 
+/* Passes libarchive's last failure on, and returns false. */
+bool unpack_fail(const struct unpacker *in, prof_error *err);
 bool unpack_next(struct unpacker *in, prof_error *err);
 /* Appends the current entry's bytes. */
 bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err);

@@ -6,7 +6,6 @@
 #include "base/hash.h"
 #include "base/rows.h"
 #include "bundle/bundle.h"
-#include "bundle/layout.h"
 #include "profile/file.h"
 #include "profile/scale.h"
 
@@ -54,37 +53,39 @@ static bool add_entry(struct archive *archive, const char *name, const struct bu
     archive_entry_copy_pathname(entry, name);
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     archive_entry_set_size(entry, (la_int64_t)content->len);
-    const bool ok =
-        archive_write_header(archive, entry) == ARCHIVE_OK &&
-        archive_write_data(archive, content->data, content->len) == (la_ssize_t)content->len;
+    const bool begun = archive_write_header(archive, entry) == ARCHIVE_OK;
     archive_entry_free(entry);
-    return ok;
+    return begun &&
+           archive_write_data(archive, content->data, content->len) == (la_ssize_t)content->len;
 }
 
 static bool pack(struct archive *archive, const struct bundle *bundle, const struct buf *manifest,
                  struct buf *out)
 {
-    bool ok = archive_write_set_format_ustar(archive) == ARCHIVE_OK &&
-              archive_write_add_filter_gzip(archive) == ARCHIVE_OK &&
-              archive_write_set_options(archive, "gzip:!timestamp,gzip:compression-level=6") ==
-                  ARCHIVE_OK &&
-              archive_write_set_bytes_per_block(archive, 0) == ARCHIVE_OK &&
-              archive_write_open(archive, out, NULL, collect_output, NULL) == ARCHIVE_OK &&
-              add_entry(archive, BUNDLE_MANIFEST, manifest) &&
-              add_entry(archive, BUNDLE_PROFILE, &bundle->profile);
+    /* libarchive's failures are negative, and none of these calls minds an earlier one. */
+    int status = archive_write_set_format_ustar(archive);
+    status |= archive_write_add_filter_gzip(archive);
+    status |= archive_write_set_options(archive, "gzip:!timestamp,gzip:compression-level=6");
+    status |= archive_write_set_bytes_per_block(archive, 0);
+    status |= archive_write_open(archive, out, NULL, collect_output, NULL);
+    bool ok = status == ARCHIVE_OK;
+    ok &= add_entry(archive, BUNDLE_MANIFEST, manifest);
+    ok &= add_entry(archive, BUNDLE_PROFILE, &bundle->profile);
     vec_each (run, &bundle->runs)
-        ok = ok && add_entry(archive, path_of(BUNDLE_RUN, run->origin.id).s, &run->data);
-    return ok && archive_write_close(archive) == ARCHIVE_OK && !out->failed;
+        ok &= add_entry(archive, path_of(BUNDLE_RUN, run->origin.id).s, &run->data);
+    ok &= archive_write_close(archive) == ARCHIVE_OK;
+    return ok && !out->failed;
 }
 
 bool bundle_encode(const struct bundle *bundle, struct buf *out, prof_error *err)
 {
     struct buf manifest = {0};
     struct archive *archive = archive_write_new();
-    const bool ok = write_manifest(bundle, &manifest, err) &&
-                    ((archive && pack(archive, bundle, &manifest, out)) || fail_memory(err)) &&
-                    (archive_filter_bytes(archive, 0) <= BUNDLE_MAX_BYTES ||
-                     fail_invalid(err, "a bundle is limited to %d bytes", BUNDLE_MAX_BYTES));
+    bool ok = write_manifest(bundle, &manifest, err);
+    if (ok && (!archive || !pack(archive, bundle, &manifest, out)))
+        ok = fail_memory(err);
+    if (ok && archive_filter_bytes(archive, 0) > BUNDLE_MAX_BYTES)
+        ok = fail_invalid(err, "a bundle is limited to %d bytes", BUNDLE_MAX_BYTES);
     archive_write_free(archive);
     buf_free(&manifest);
     return ok;
@@ -93,8 +94,8 @@ bool bundle_encode(const struct bundle *bundle, struct buf *out, prof_error *err
 bool bundle_write(const struct bundle *bundle, const char *path, prof_error *err)
 {
     struct buf content = {0};
-    const bool ok = (bundle_encode(bundle, &content, err) || fail_in(err, path)) &&
-                    fs_write(path, &content, FS_DURABLE, err);
+    const bool ok = bundle_encode(bundle, &content, err) ? fs_write(path, &content, FS_DURABLE, err)
+                                                         : fail_in(err, path);
     buf_free(&content);
     return ok;
 }

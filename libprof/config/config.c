@@ -27,9 +27,8 @@ struct config {
     enum effort effort; /* from the environment */
 };
 
-/* inih limits the length of lines and sections, so it is shown their starts and we keep the rest.
- */
-struct parser {
+/* inih limits the length of lines and sections, so it sees their starts and we keep the rest. */
+struct config_parser {
     struct config *config;
     const char *path;
     char *next_line;
@@ -51,13 +50,13 @@ static void drop_comment(char *line)
     }
 }
 
-static bool reject(struct parser *parser)
+static bool reject(struct config_parser *parser)
 {
     parser->failed = true;
     return fail_in(parser->err, path_of("%s:%d", parser->path, parser->line).s);
 }
 
-static bool enter_section(struct parser *parser, char *line)
+static bool enter_section(struct config_parser *parser, char *line)
 {
     if (!str_ends(line, "]"))
         return fail_invalid(parser->err, "a section's name must end in ']'");
@@ -79,7 +78,7 @@ static bool enter_section(struct parser *parser, char *line)
 
 static char *next_line(char *out, int size, void *context)
 {
-    struct parser *parser = context;
+    struct config_parser *parser = context;
     char *line = parser->next_line;
     if (!line || parser->failed)
         return NULL;
@@ -102,7 +101,7 @@ static char *next_line(char *out, int size, void *context)
     return out;
 }
 
-static uint64_t list_key(const struct parser *parser, const struct setting *setting)
+static uint64_t list_key(const struct config_parser *parser, const struct setting *setting)
 {
     const uint64_t key = hash_and_str(hash_str(setting->name), parser->glob ? parser->glob : "");
     return setting->list == LIST_OF_ONE_FILE ? hash_and_str(key, parser->path) : key;
@@ -115,7 +114,7 @@ static const char *switch_word(const struct setting *setting, const char *text)
 }
 
 /* Moves the items of earlier lines into the newest assignment. */
-static bool continue_list(struct parser *parser, struct assignment *newest)
+static bool continue_list(struct config_parser *parser, struct assignment *newest)
 {
     struct config *config = parser->config;
     uint64_t *holder = map_put(&config->lists, list_key(parser, newest->setting));
@@ -131,7 +130,7 @@ static bool continue_list(struct parser *parser, struct assignment *newest)
     return true;
 }
 
-static bool set_value(struct parser *parser, struct assignment *assignment, const char *text)
+static bool set_value(struct config_parser *parser, struct assignment *assignment, const char *text)
 {
     const struct setting *setting = assignment->setting;
     struct buf *value = &assignment->value;
@@ -154,7 +153,7 @@ static bool set_value(struct parser *parser, struct assignment *assignment, cons
     return true;
 }
 
-static bool assign(struct parser *parser, const char *name, const char *head)
+static bool assign(struct config_parser *parser, const char *name, const char *head)
 {
     const struct setting *setting = setting_find(name);
     if (!setting)
@@ -183,7 +182,7 @@ static bool parse(struct config *config, const char *path, struct buf *text, pro
 {
     if (memchr(buf_str(text), 0, text->len))
         return fail_invalid(err, "%s: not text in UTF-8; was it saved as UTF-16?", path);
-    struct parser parser = {config, path, text->data, .err = err};
+    struct config_parser parser = {config, path, text->data, .err = err};
     const int bad_line = ini_parse_stream(next_line, &parser, on_assignment, &parser);
     if (bad_line > 0 && (!parser.failed || bad_line < parser.line))
         return fail_invalid(err, "%s:%d: expected KEY = VALUE", path, bad_line);
@@ -193,18 +192,22 @@ static bool parse(struct config *config, const char *path, struct buf *text, pro
 static bool load_file(struct config *config, const char *path, prof_error *err)
 {
     struct buf text = {0};
-    const bool ok = fs_read(path, CONFIG_MAX_BYTES, &text, err) && parse(config, path, &text, err);
+    bool ok = fs_read(path, CONFIG_MAX_BYTES, &text, err);
+    if (ok)
+        ok = parse(config, path, &text, err);
     buf_free(&text);
     return ok;
 }
 
-struct config *config_parse(const char *name, struct buf *text, prof_error *err)
+static bool load_files(struct config *config, prof_error *err)
 {
-    struct config *config = calloc(1, sizeof *config);
-    if (config ? parse(config, name, text, err) : fail_memory(err))
-        return config;
-    config_free(config);
-    return NULL;
+    const char *only = getenv("PROFCTL_CONFIG"), *system = "/etc/profctl.conf";
+    if (only && *only)
+        return load_file(config, only, err);
+    if (fs_exists(system) && !load_file(config, system, err))
+        return false;
+    const struct path user = path_in_home("XDG_CONFIG_HOME", ".config", "profctl.conf");
+    return !fs_exists(user.s) || load_file(config, user.s, err);
 }
 
 static bool load_environment(struct config *config, prof_error *err)
@@ -220,14 +223,7 @@ static bool load_environment(struct config *config, prof_error *err)
 struct config *config_load(prof_error *err)
 {
     struct config *config = calloc(1, sizeof *config);
-    const char *only = getenv("PROFCTL_CONFIG"), *system = "/etc/profctl.conf";
-    const struct path user = path_in_home("XDG_CONFIG_HOME", ".config", "profctl.conf");
-    bool ok = config || fail_memory(err);
-    if (ok && only && *only)
-        ok = load_file(config, only, err);
-    else if (ok)
-        ok = (!fs_exists(system) || load_file(config, system, err)) &&
-             (!fs_exists(user.s) || load_file(config, user.s, err));
+    bool ok = config ? load_files(config, err) : fail_memory(err);
     if (ok)
         ok = load_environment(config, err);
     if (ok)

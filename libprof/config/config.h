@@ -4,7 +4,6 @@
 
 #include <stdint.h>
 
-#include "base/buf.h"
 #include "config/effort.h"
 #include "trace/record/record.h"
 
@@ -37,8 +36,6 @@ struct config;
 
 /* Reads the system's file and the user's, or only the one that PROFCTL_CONFIG names. */
 struct config *config_load(prof_error *err);
-/* The same from a text, which it spoils. `name` is for messages. */
-struct config *config_parse(const char *name, struct buf *text, prof_error *err);
 void config_free(struct config *config);
 /* `package` may be NULL. */
 struct settings config_settings(const struct config *config, const char *package);

@@ -12,22 +12,10 @@
 
 enum { LOW_SPACE_BYTES = 16 << 20 };
 
-struct doctor {
-    void (*report)(void *context, const struct finding *finding);
-    void *context;
-};
-
 static void tell(const struct doctor *doctor, const char *subject, const char *detail,
                  const char *fix, bool blocks)
 {
     doctor->report(doctor->context, &(struct finding){subject, detail, fix, fix && blocks});
-}
-
-static void check_installation(const struct doctor *doctor)
-{
-    const struct path wrapper = path_private("profctl-cc");
-    tell(doctor, "wrapper", wrapper.s,
-         access(wrapper.s, X_OK) == 0 ? NULL : "it is missing: install profctl again", true);
 }
 
 static void check_store(const struct doctor *doctor, const struct store *store)
@@ -123,12 +111,12 @@ static void check_compilers(const struct doctor *doctor)
     strv_free(&seen);
 }
 
-void checkup(struct store *store, void (*report)(void *context, const struct finding *finding),
-             void *context)
+void checkup(const struct doctor *doctor, struct store *store)
 {
-    const struct doctor doctor = {report, context};
-    check_installation(&doctor);
-    check_store(&doctor, store);
-    check_runs(&doctor, store);
-    check_compilers(&doctor);
+    const struct path wrapper = path_private("profctl-cc");
+    tell(doctor, "wrapper", wrapper.s,
+         access(wrapper.s, X_OK) == 0 ? NULL : "it is missing: install profctl again", true);
+    check_store(doctor, store);
+    check_runs(doctor, store);
+    check_compilers(doctor);
 }

@@ -11,7 +11,12 @@ struct finding {
     bool blocks;     /* nothing can be optimised until it is fixed */
 };
 
-void checkup(struct store *store, void (*report)(void *context, const struct finding *finding),
-             void *context);
+/* A finding lasts only as long as the call of `report`. */
+struct doctor {
+    void (*report)(void *context, const struct finding *finding);
+    void *context;
+};
+
+void checkup(const struct doctor *doctor, struct store *store);
 
 #endif

@@ -1,11 +1,11 @@
 #include "doctor/inspect.h"
 
 #include <archive.h>
-#include <archive_entry.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/fs.h"
+#include "bundle/unpack.h"
 #include "object/note.h"
 #include "toolchain/registry/registry.h"
 
@@ -16,7 +16,6 @@ enum { BLOCK_SIZE = 64 * 1024 };
 struct inspection {
     struct strv *found;
     struct buf member;
-    uint64_t unpacked;
     bool wants_payload; /* the archive is a wrapping, whose real content is still to come */
     prof_error *err;
 };
@@ -49,58 +48,37 @@ static size_t length_without_xpak(const uint8_t *data, size_t len)
     return metadata <= len - 8 ? len - 8 - metadata : len;
 }
 
-static struct archive *new_reader(void)
+static bool begin(struct unpacker *archive, prof_error *err)
 {
-    /* Not "all" filters, some of which run other programs. */
-    static int (*const supports[])(struct archive *) = {
-        archive_read_support_format_ar,    archive_read_support_format_cpio,
-        archive_read_support_format_tar,   archive_read_support_filter_rpm,
-        archive_read_support_filter_bzip2, archive_read_support_filter_compress,
-        archive_read_support_filter_gzip,  archive_read_support_filter_lz4,
-        archive_read_support_filter_lzip,  archive_read_support_filter_lzma,
-        archive_read_support_filter_xz,    archive_read_support_filter_zstd,
-    };
-    struct archive *reader = archive_read_new();
-    for (size_t i = 0; reader && i < COUNT_OF(supports); i++)
-        supports[i](reader);
-    return reader;
-}
-
-static bool fail_reading(struct archive *reader, const char *what, prof_error *err)
-{
-    const char *cause = archive_error_string(reader);
-    return fail_invalid(err, "%s (%s)", what, cause ? cause : "it ends too soon");
-}
-
-/* Adds a block to the member in hand; `more` says whether there was one. */
-static bool read_block(struct inspection *in, struct archive *reader, bool *more)
-{
-    char *room = buf_reserve(&in->member, BLOCK_SIZE);
-    if (!room)
-        return fail_memory(in->err);
-    const la_ssize_t got = archive_read_data(reader, room, BLOCK_SIZE);
-    if (got < 0)
-        return fail_reading(reader, "the archive is damaged", in->err);
-    buf_advance(&in->member, (size_t)got);
-    *more = got > 0;
+    if (!unpack_begin(archive, INSPECT_MAX_UNPACKED, err))
+        return false;
+    unpack_allow_others(archive);
+    archive_read_support_format_ar(archive->archive);
+    archive_read_support_filter_rpm(archive->archive);
+    archive_read_support_filter_compress(archive->archive);
+    archive_read_support_filter_lz4(archive->archive);
+    archive_read_support_filter_lzip(archive->archive);
+    archive_read_support_filter_lzma(archive->archive);
     return true;
 }
 
-static bool inspect_member(struct inspection *in, struct archive *reader, const char *name,
-                           uint64_t size)
+/* Reads the rest of a member only if its first bytes show compiled code. */
+static bool inspect_member(struct inspection *in, struct unpacker *archive)
 {
-    bool more;
-    buf_clear(&in->member);
-    if (!read_block(in, reader, &more))
-        return false;
-    if (!is_compiled(in->member.data, in->member.len))
+    const char *name = archive->name;
+    char start[sizeof AR_MAGIC "debian-binary"];
+    const la_ssize_t len = archive_read_data(archive->archive, start, sizeof start);
+    if (len < 0)
+        return unpack_fail(archive, in->err);
+    if (!is_compiled(start, (size_t)len))
         return true;
-    if (size > INSPECT_MAX_BINARY)
+    if (archive->size > INSPECT_MAX_BINARY)
         return fail_invalid(in->err, "%s is larger than %" PRIu64 " GiB", name,
                             INSPECT_MAX_BINARY >> 30);
-    while (more)
-        if (!read_block(in, reader, &more))
-            return false;
+    buf_clear(&in->member);
+    buf_add(&in->member, start, (size_t)len);
+    if (!unpack_data(archive, &in->member, in->err))
+        return false;
     if (holds_instrumented_code(in->member.data, in->member.len))
         strv_add(in->found, str_starts(name, "./") ? name + 2 : name);
     return true;
@@ -114,66 +92,48 @@ static la_ssize_t read_payload(struct archive *reader, void *context, const void
     return archive_read_data(payload->outer, payload->block, sizeof payload->block);
 }
 
-static bool inspect_members(struct inspection *in, struct archive *reader, bool outermost);
+static bool inspect_members(struct inspection *in, struct unpacker *archive, bool outermost);
 
-static bool inspect_payload(struct inspection *in, struct archive *outer, const char *name)
+static bool inspect_payload(struct inspection *in, const struct unpacker *outer)
 {
-    struct payload payload = {.outer = outer};
-    struct archive *reader = new_reader();
-    if (!reader)
-        return fail_memory(in->err);
+    struct payload payload = {.outer = outer->archive};
+    struct unpacker inner;
     in->wants_payload = false;
-    const bool ok = archive_read_open(reader, &payload, NULL, read_payload, NULL) == ARCHIVE_OK
-                        ? inspect_members(in, reader, false)
-                        : fail_reading(reader, "cannot be unpacked", in->err);
-    archive_read_free(reader);
-    return ok || fail_in(in->err, name);
+    bool ok = begin(&inner, in->err);
+    if (ok && archive_read_open(inner.archive, &payload, NULL, read_payload, NULL) != ARCHIVE_OK)
+        ok = unpack_fail(&inner, in->err);
+    if (ok)
+        ok = inspect_members(in, &inner, false);
+    unpack_close(&inner);
+    return ok || fail_in(in->err, outer->name);
 }
 
-static bool inspect_entry(struct inspection *in, struct archive *reader,
-                          struct archive_entry *entry, bool outermost)
+static bool inspect_members(struct inspection *in, struct unpacker *archive, bool outermost)
 {
-    const char *name = archive_entry_pathname(entry);
-    const uint64_t size = (uint64_t)archive_entry_size(entry);
-    name = name ? name : "(a name in another encoding)";
-    if (size > INSPECT_MAX_UNPACKED - in->unpacked)
-        return fail_invalid(in->err, "unpacks to more than %" PRIu64 " GiB",
-                            INSPECT_MAX_UNPACKED >> 30);
-    in->unpacked += size;
-    const char *base = path_base(name);
-    if (outermost && str_matches(base, "debian-binary gpkg-1"))
-        in->wants_payload = true;
-    if (outermost && in->wants_payload && str_matches(base, "data.tar* image.tar*") &&
-        !str_ends(base, ".sig"))
-        return inspect_payload(in, reader, name);
-    return archive_entry_filetype(entry) != AE_IFREG || inspect_member(in, reader, name, size);
-}
-
-static bool inspect_members(struct inspection *in, struct archive *reader, bool outermost)
-{
-    for (;;) {
-        struct archive_entry *entry;
-        const int status = archive_read_next_header(reader, &entry);
-        if (status == ARCHIVE_EOF)
+    while (unpack_next(archive, in->err)) {
+        if (!archive->name)
             return !in->wants_payload || fail_invalid(in->err, "the package's files are missing");
-        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-            return fail_reading(reader, "the archive is damaged", in->err);
-        if (!inspect_entry(in, reader, entry, outermost))
+        const char *base = path_base(archive->name);
+        in->wants_payload |= outermost && str_matches(base, "debian-binary gpkg-1");
+        const bool is_payload = in->wants_payload && str_matches(base, "data.tar* image.tar*") &&
+                                !str_ends(base, ".sig");
+        if (!(is_payload ? inspect_payload(in, archive) : inspect_member(in, archive)))
             return false;
     }
+    return false;
 }
 
 static bool inspect_archive(const uint8_t *data, size_t len, struct strv *found, prof_error *err)
 {
     struct inspection in = {found, .err = err};
-    struct archive *reader = new_reader();
-    if (!reader)
-        return fail_memory(err);
-    const bool ok =
-        archive_read_open_memory(reader, data, length_without_xpak(data, len)) == ARCHIVE_OK
-            ? inspect_members(&in, reader, true)
-            : fail_reading(reader, "neither compiled code nor a package archive", err);
-    archive_read_free(reader);
+    struct unpacker archive;
+    bool ok = begin(&archive, err);
+    if (ok && archive_read_open_memory(archive.archive, data, length_without_xpak(data, len)) !=
+                  ARCHIVE_OK)
+        ok = fail_invalid(err, "neither compiled code nor a package archive, or a damaged one");
+    if (ok)
+        ok = inspect_members(&in, &archive, true);
+    unpack_close(&archive);
     buf_free(&in.member);
     return ok;
 }

@@ -2,9 +2,7 @@
 #ifndef SAMPLE_CALLTREE_H
 #define SAMPLE_CALLTREE_H
 
-#include <stdint.h>
-
-#include "base/vec.h"
+#include "base/keys.h"
 
 /* The parent of the outermost nodes. */
 #define CALLTREE_ROOT UINT32_MAX
@@ -18,8 +16,7 @@ struct call_node {
 /* Zeroed is empty. */
 struct calltree {
     VEC(struct call_node) nodes;
-    uint32_t *slots; /* open addressing: a node's index + 1, or 0 */
-    size_t slot_count;
+    struct keys keys; /* numbered as the nodes are */
 };
 
 /* Moves `*node` to its child for `item`; false if there is none. */

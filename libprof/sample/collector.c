@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-static const char truncated_mark[] = "[truncated]";
-
 static bool site_number(struct collector *collector, struct site site, uint32_t *number)
 {
     const uint64_t key = site.label ? hash_str(site.label) : place_key(site.place);
@@ -29,7 +27,7 @@ static bool list_sites(struct collector *collector, const char *program, struct 
     out->len = 0;
     bool ok = site_number(collector, (struct site){.label = program}, &out->at[out->len++]);
     if (ok && trace->truncated)
-        ok = site_number(collector, (struct site){.label = truncated_mark}, &out->at[out->len++]);
+        ok = site_number(collector, (struct site){.label = "[truncated]"}, &out->at[out->len++]);
     for (size_t i = trace->len; ok && i--;)
         ok = site_number(collector, (struct site){trace->places[i], NULL}, &out->at[out->len++]);
     return ok;

@@ -32,6 +32,12 @@ struct collector {
 bool collector_handle(void *collector, struct event_record *record);
 /* Keeps the stack of a dying thread that ptrace has stopped, in place of any earlier one. */
 bool collector_capture(struct collector *collector, pid_t pid, pid_t thread);
+/*
+ * Adds the collector's stacks to the recording, and its fatal stack to `crash` unless that is NULL.
+ * Closes the modules. False when memory is short.
+ */
+bool collector_name_stacks(struct collector *collector, struct recording *recording,
+                           struct crash *crash);
 void collector_free(struct collector *collector);
 
 #endif

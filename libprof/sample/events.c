@@ -106,9 +106,10 @@ static void close_channels(struct events *events)
     vec_free(&events->channels);
 }
 
-enum outcome { OPENED, TOO_LARGE, REFUSED };
+enum channel_state { OPENED, TOO_LARGE, REFUSED };
 
-static enum outcome open_channel(struct events *events, int cpu, bool for_samples, size_t size)
+static enum channel_state open_channel(struct events *events, int cpu, bool for_samples,
+                                       size_t size)
 {
     struct perf_event_attr attr = idle_event();
     attr.watermark = 1;
@@ -137,7 +138,7 @@ static bool open_channels(struct events *events, prof_error *err)
     while (size > AMPLE_RING && size * (size_t)cpus > RING_BUDGET)
         size /= 2;
     for (; size >= SMALLEST_RING; size /= 2) {
-        enum outcome outcome = OPENED;
+        enum channel_state outcome = OPENED;
         for (int cpu = 0; outcome == OPENED && cpu < cpus; cpu++) {
             outcome = open_channel(events, cpu, false, size / SAMPLES_TO_CHANGES);
             if (outcome == OPENED)
@@ -166,19 +167,16 @@ static bool works_on_every_cpu(const struct events *events, const struct perf_ev
 /* Turns on what this kernel and processor can do. */
 static void add_features(struct events *events)
 {
-    struct perf_event_attr better = events->changes;
-    better.build_id = 1;
-    if (works_on_every_cpu(events, &better))
-        events->changes = better;
-    better = events->samples;
-    better.read_format = FORMAT_LOST;
-    if (works_on_every_cpu(events, &better))
-        events->samples = better;
-    better = events->samples;
-    better.type = PERF_TYPE_HARDWARE;
-    better.config = PERF_COUNT_HW_CPU_CYCLES;
-    if (works_on_every_cpu(events, &better))
-        events->samples = better;
+    events->changes.build_id = 1;
+    events->changes.build_id = works_on_every_cpu(events, &events->changes);
+    events->samples.read_format = FORMAT_LOST;
+    if (!works_on_every_cpu(events, &events->samples))
+        events->samples.read_format = 0;
+    struct perf_event_attr cycles = events->samples;
+    cycles.type = PERF_TYPE_HARDWARE;
+    cycles.config = PERF_COUNT_HW_CPU_CYCLES;
+    if (works_on_every_cpu(events, &cycles))
+        events->samples = cycles;
 }
 
 struct events *events_open(const struct event_options *options, prof_error *err)
@@ -190,8 +188,10 @@ struct events *events_open(const struct event_options *options, prof_error *err)
     }
     describe(events, options);
     events->poller = epoll_create1(EPOLL_CLOEXEC);
-    if ((events->poller >= 0 || fail_errno(err, "epoll_create1")) && open_channels(events, err) &&
-        (works_on_every_cpu(events, &events->samples) || refused(events, false, err))) {
+    bool ok = events->poller >= 0 ? open_channels(events, err) : fail_errno(err, "epoll_create1");
+    if (ok && !works_on_every_cpu(events, &events->samples))
+        ok = refused(events, false, err);
+    if (ok) {
         add_features(events);
         return events;
     }

@@ -22,8 +22,7 @@ struct event_record {
     struct cursor body;
 };
 
-/* Returns false when memory is short. PERF_RECORD_LOST comes only for records other than samples.
- */
+/* False when memory is short. PERF_RECORD_LOST comes only for records other than samples. */
 typedef bool event_handler(void *context, struct event_record *record);
 
 struct events *events_open(const struct event_options *options, prof_error *err);

@@ -46,29 +46,30 @@ static void push_register(struct operands *stack, const struct registers *regist
     push(stack, stack->failed ? 0 : registers->value[number] + offset);
 }
 
-static bool combine(uint8_t atom, uint64_t left, uint64_t right, uint64_t *result)
+static uint64_t combine(uint8_t atom, uint64_t left, uint64_t right, struct operands *stack)
 {
     switch (atom) {
     case DW_OP_plus:
-        return *result = left + right, true;
+        return left + right;
     case DW_OP_minus:
-        return *result = left - right, true;
+        return left - right;
     case DW_OP_mul:
-        return *result = left * right, true;
+        return left * right;
     case DW_OP_and:
-        return *result = left & right, true;
+        return left & right;
     case DW_OP_or:
-        return *result = left | right, true;
+        return left | right;
     case DW_OP_shl:
-        return *result = right < 64 ? left << right : 0, true;
+        return right < 64 ? left << right : 0;
     case DW_OP_shr:
-        return *result = right < 64 ? left >> right : 0, true;
+        return right < 64 ? left >> right : 0;
     case DW_OP_ge:
-        return *result = (int64_t)left >= (int64_t)right, true;
+        return (int64_t)left >= (int64_t)right;
     case DW_OP_lt:
-        return *result = (int64_t)left < (int64_t)right, true;
+        return (int64_t)left < (int64_t)right;
     default:
-        return false;
+        stack->failed = true;
+        return 0;
     }
 }
 
@@ -96,8 +97,7 @@ static void apply(const struct expression_context *context, const Dwarf_Op *op,
         pop(stack);
     } else {
         const uint64_t right = pop(stack), left = pop(stack);
-        stack->failed |= !combine(op->atom, left, right, &value);
-        push(stack, value);
+        push(stack, combine(op->atom, left, right, stack));
     }
 }
 

@@ -9,16 +9,17 @@ struct read_node {
 };
 
 /* A file's own numbers, and what each stands for in the sum. */
-struct reader {
+struct body_reader {
     struct cursor in;
     struct recording *sum;
+    uint32_t frequency; /* the file's own */
     VEC(const char *) texts;
     VEC(uint32_t) binaries, frames;
     VEC(struct read_node) nodes;
     const char *problem;
 };
 
-static bool refuse(struct reader *reader, const char *problem)
+static bool refuse(struct body_reader *reader, const char *problem)
 {
     if (!reader->problem)
         reader->problem = problem;
@@ -26,7 +27,7 @@ static bool refuse(struct reader *reader, const char *problem)
     return false;
 }
 
-static uint64_t number_below(struct reader *reader, uint64_t limit, const char *problem)
+static uint64_t number_below(struct body_reader *reader, uint64_t limit, const char *problem)
 {
     const uint64_t number = cursor_varint(&reader->in);
     if (reader->in.failed)
@@ -34,18 +35,18 @@ static uint64_t number_below(struct reader *reader, uint64_t limit, const char *
     return number < limit ? number : refuse(reader, problem);
 }
 
-static size_t count_up_to(struct reader *reader, size_t limit)
+static size_t count_up_to(struct body_reader *reader, size_t limit)
 {
     return (size_t)number_below(reader, limit + 1, "a list is longer than the limit");
 }
 
-static const char *take_text(struct reader *reader)
+static const char *take_text(struct body_reader *reader)
 {
     const uint64_t number = number_below(reader, reader->texts.len, "it refers to a missing text");
     return reader->problem ? "" : reader->texts.at[number];
 }
 
-static uint32_t take_frame(struct reader *reader)
+static uint32_t take_frame(struct body_reader *reader)
 {
     const uint64_t number =
         number_below(reader, reader->frames.len, "it refers to a missing frame");
@@ -53,8 +54,7 @@ static uint32_t take_frame(struct reader *reader)
 }
 
 /* Each of these fails on a problem, and without one when memory is short. */
-
-static bool read_texts(struct reader *reader)
+static bool read_texts(struct body_reader *reader)
 {
     for (size_t left = count_up_to(reader, RECORDING_MAX_ITEMS); left; left--) {
         const char *text = cursor_cstr(&reader->in);
@@ -67,23 +67,23 @@ static bool read_texts(struct reader *reader)
     return !reader->problem;
 }
 
-static uint64_t scaled(uint64_t count, uint32_t from, uint32_t to)
+static uint64_t scaled(const struct body_reader *reader, uint64_t count)
 {
-    return (count * to + from / 2) / from;
+    return (count * reader->sum->frequency + reader->frequency / 2) / reader->frequency;
 }
 
-static bool read_totals(struct reader *reader, uint32_t frequency)
+static bool read_totals(struct body_reader *reader)
 {
     struct recording *sum = reader->sum;
     const char *event = take_text(reader);
     sum->event = !sum->event || sum->event == event ? event : "mixed";
     const uint64_t lost = number_below(reader, RECORDING_MAX_SAMPLES, "it has too many samples");
-    sum->lost += scaled(lost, frequency, sum->frequency);
+    sum->lost += scaled(reader, lost);
     return sum->lost < RECORDING_MAX_SAMPLES ? !reader->problem
                                              : refuse(reader, "it has too many samples");
 }
 
-static bool read_binaries(struct reader *reader)
+static bool read_binaries(struct body_reader *reader)
 {
     for (size_t left = count_up_to(reader, RECORDING_MAX_ITEMS); left; left--) {
         struct sampled_binary binary;
@@ -97,7 +97,7 @@ static bool read_binaries(struct reader *reader)
     return !reader->problem;
 }
 
-static bool read_frames(struct reader *reader)
+static bool read_frames(struct body_reader *reader)
 {
     for (size_t left = count_up_to(reader, RECORDING_MAX_ITEMS); left; left--) {
         struct frame frame;
@@ -119,7 +119,7 @@ static bool read_frames(struct reader *reader)
     return !reader->problem;
 }
 
-static bool read_node(struct reader *reader, uint32_t *node)
+static bool read_node(struct body_reader *reader, uint32_t *node)
 {
     const size_t here = reader->nodes.len;
     const uint64_t back = number_below(reader, here + 1, "it refers to a missing caller");
@@ -134,7 +134,7 @@ static bool read_node(struct reader *reader, uint32_t *node)
     return vec_add(&reader->nodes, entry);
 }
 
-static bool read_stacks(struct reader *reader, uint32_t frequency)
+static bool read_stacks(struct body_reader *reader)
 {
     struct recording *sum = reader->sum;
     const uint64_t before = sum->samples;
@@ -145,7 +145,7 @@ static bool read_stacks(struct reader *reader, uint32_t frequency)
             return false;
         seen += number_below(reader, RECORDING_MAX_SAMPLES, "it has too many samples");
         /* Scaling the running total keeps rounding errors from adding up. */
-        const uint64_t after = before + scaled(seen, frequency, sum->frequency);
+        const uint64_t after = before + scaled(reader, seen);
         if (seen >= RECORDING_MAX_SAMPLES || after >= RECORDING_MAX_SAMPLES)
             return refuse(reader, "it has too many samples");
         sum->stacks.nodes.at[node].count += after - sum->samples;
@@ -154,7 +154,7 @@ static bool read_stacks(struct reader *reader, uint32_t frequency)
     return !reader->problem;
 }
 
-static bool read_crashes(struct reader *reader)
+static bool read_crashes(struct body_reader *reader)
 {
     for (size_t left = count_up_to(reader, RECORDING_MAX_CRASHES); left; left--) {
         const char *command = take_text(reader);
@@ -175,13 +175,16 @@ static bool read_crashes(struct reader *reader)
 bool recording_decode_body(struct cursor body, uint32_t frequency, struct recording *sum,
                            prof_error *err)
 {
-    struct reader reader = {.in = body, .sum = sum};
+    struct body_reader reader = {.in = body, .sum = sum, .frequency = frequency};
     if (!sum->frequency)
         sum->frequency = frequency;
-    const bool ok = read_texts(&reader) && read_totals(&reader, frequency) &&
-                    read_binaries(&reader) && read_frames(&reader) &&
-                    read_stacks(&reader, frequency) && read_crashes(&reader) &&
-                    (!cursor_left(&reader.in) || refuse(&reader, "data follows its end"));
+    static bool (*const parts[])(struct body_reader *) = {read_texts,  read_totals, read_binaries,
+                                                          read_frames, read_stacks, read_crashes};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(parts); i++)
+        ok = parts[i](&reader);
+    if (ok && cursor_left(&reader.in))
+        refuse(&reader, "data follows its end");
     vec_free(&reader.texts);
     vec_free(&reader.binaries);
     vec_free(&reader.frames);
@@ -235,41 +238,29 @@ bool recording_decode(struct cursor file, struct recording *sum, prof_error *err
     return ok;
 }
 
-struct file {
-    struct buf bytes;
-    uint32_t frequency;
-};
-
-static bool read_file(const char *path, struct buf *bytes, uint32_t *frequency, prof_error *err)
-{
-    struct envelope envelope;
-    if (!fs_read(path, RECORDING_MAX_BYTES, bytes, err))
-        return false;
-    if (!open_envelope(cursor_over(bytes->data, bytes->len), &envelope, err))
-        return fail_in(err, path);
-    *frequency = envelope.frequency;
-    return true;
-}
-
 bool recording_load(char *const *paths, const struct warner *warner, struct recording *sum,
                     prof_error *err)
 {
-    VEC(struct file) files = {0};
+    VEC(struct buf) files = {0};
+    struct envelope envelope;
     bool ok = true;
     for (char *const *path = paths; ok && *path; path++) {
-        struct file *file = vec_push(&files);
-        ok = file ? read_file(*path, &file->bytes, &file->frequency, err) : fail_memory(err);
-        if (ok && file->frequency > sum->frequency)
-            sum->frequency = file->frequency;
+        struct buf *file = vec_push(&files);
+        ok = file ? fs_read(*path, RECORDING_MAX_BYTES, file, err) : fail_memory(err);
+        if (ok && !open_envelope(cursor_over(file->data, file->len), &envelope, err))
+            ok = fail_in(err, *path);
+        if (ok && envelope.frequency > sum->frequency)
+            sum->frequency = envelope.frequency;
     }
     vec_each (file, &files) {
         const char *path = paths[file - files.at];
-        if (ok && file->frequency != sum->frequency)
+        const struct cursor bytes = cursor_over(file->data, file->len);
+        if (ok && open_envelope(bytes, &envelope, err) && envelope.frequency != sum->frequency)
             warn_to(warner, "%s: sampled at %u Hz, so its counts are scaled to %u Hz", path,
-                    file->frequency, sum->frequency);
-        ok = ok && (recording_decode(cursor_over(file->bytes.data, file->bytes.len), sum, err) ||
-                    fail_in(err, path));
-        buf_free(&file->bytes);
+                    envelope.frequency, sum->frequency);
+        if (ok && !recording_decode(bytes, sum, err))
+            ok = fail_in(err, path);
+        buf_free(file);
     }
     vec_free(&files);
     return ok;

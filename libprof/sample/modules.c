@@ -16,8 +16,7 @@ static bool is_file(const char *path)
            !str_matches(path, "//anon /memfd:* /dev/zero* /SYSV* /anon_hugepage*");
 }
 
-/* Inodes are reused and files are overwritten, so without a build ID the file must also be older.
- */
+/* Inodes are reused and files overwritten, so one without a build ID must also be old enough. */
 static bool is_the_mapped_file(const struct elf_file *file, const struct mapped_file *mapped,
                                bool by_name)
 {
@@ -31,8 +30,7 @@ static bool is_the_mapped_file(const struct elf_file *file, const struct mapped_
            (changed_us + mapped->age / 1000 <= now_us || changed_us > now_us);
 }
 
-/* The process's own view comes first, as it may be in a container; its links reach deleted files.
- */
+/* The process's own view comes first, for containers. Its links also reach deleted files. */
 static enum binary_state open_mapped(struct elf_file *file, const struct mapped_file *mapped,
                                      const char *path)
 {

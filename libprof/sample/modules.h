@@ -1,5 +1,4 @@
-/* The executables and libraries that sampled processes map, held open so that they stay readable.
- */
+/* The binaries that sampled processes map, held open so that they stay readable. */
 #ifndef SAMPLE_MODULES_H
 #define SAMPLE_MODULES_H
 
@@ -11,8 +10,7 @@
 struct module {
     char *path;
     struct identity identity;
-    enum binary_state
-        state; /* until module_read_debug, BINARY_WITH_LINES stands for any open file */
+    enum binary_state state; /* BINARY_WITH_LINES for any open file, until module_read_debug */
     struct elf_file file, debug_file;
     Dwarf *dwarf;
     Dwarf_CFI *eh_frame;

@@ -1,5 +1,5 @@
-#include "sample/naming.h"
-
+/* Turning collected addresses into functions and lines. */
+#include "sample/collector.h"
 #include "sample/sources.h"
 #include "sample/symbols.h"
 
@@ -43,8 +43,9 @@ static bool open_module(struct open_module *open, struct module *module,
     open->module = module;
     open->unnamed = path_of(binary.state == BINARY_NO_FILE ? "%s" : "[%s]", path_base(binary.path));
     open->sources = sources_open(module ? module->dwarf : NULL);
-    return open->sources && recording_add_binary(recording, binary, &open->binary) &&
-           (!module || symbols_read(&open->symbols, module));
+    if (!open->sources || !recording_add_binary(recording, binary, &open->binary))
+        return false;
+    return !module || symbols_read(&open->symbols, module);
 }
 
 static void close_module(struct open_module *open)
@@ -56,8 +57,7 @@ static void close_module(struct open_module *open)
         module_close(open->module);
 }
 
-/* The symbol table has the names that DWARF lacks: mangled ones of static functions, and aliases.
- */
+/* The symbol table has names that DWARF lacks: mangled ones of static functions, and aliases. */
 static bool name_site(struct naming *naming, struct open_module *open, uint32_t number)
 {
     const struct site *site = &naming->collector->sites.at[number];
@@ -156,12 +156,16 @@ static bool add_fatal_stack(const struct naming *naming, struct crash *crash)
     return true;
 }
 
-bool name_stacks(struct collector *collector, struct recording *recording, struct crash *crash)
+bool collector_name_stacks(struct collector *collector, struct recording *recording,
+                           struct crash *crash)
 {
     struct naming naming = {collector, recording,
                             .runs = calloc(collector->sites.len + 1, sizeof *naming.runs)};
-    const bool ok = naming.runs && name_sites(&naming) && add_stacks(&naming) &&
-                    (!crash || add_fatal_stack(&naming, crash));
+    bool ok = naming.runs && name_sites(&naming);
+    if (ok)
+        ok = add_stacks(&naming);
+    if (ok && crash)
+        ok = add_fatal_stack(&naming, crash);
     vec_free(&naming.frames);
     free(naming.runs);
     return ok;

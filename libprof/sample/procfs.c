@@ -21,7 +21,7 @@ bool procfs_is_running(pid_t pid)
     return procfs_status(pid, "VmSize") >= 0 || procfs_status(pid, "Threads") > 1;
 }
 
-static bool list_numbers(const char *dir, struct pids *out)
+static bool list_numbers(const char *dir, pid_list *out)
 {
     struct strv names = {0};
     fs_list(dir, &names, NULL);
@@ -29,32 +29,32 @@ static bool list_numbers(const char *dir, struct pids *out)
     uint64_t number;
     for (size_t i = 0; ok && i < names.len; i++)
         if (str_to_u64(names.at[i], 10, &number))
-            ok = vec_add(&out->list, (pid_t)number);
+            ok = vec_add(out, (pid_t)number);
     strv_free(&names);
     return ok;
 }
 
-bool procfs_threads(pid_t pid, struct pids *out)
+bool procfs_threads(pid_t pid, pid_list *out)
 {
     return list_numbers(path_of("/proc/%d/task", pid).s, out);
 }
 
-bool procfs_family(pid_t pid, struct pids *out)
+bool procfs_family(pid_t pid, pid_list *out)
 {
-    struct pids all = {0}, parents = {0};
-    size_t member = out->list.len;
-    bool ok = list_numbers("/proc", &all) && vec_add(&out->list, pid);
-    vec_each (other, &all.list)
-        ok = ok && vec_add(&parents.list, (pid_t)procfs_status(*other, "PPid"));
-    for (; ok && member < out->list.len; member++) {
-        for (size_t i = 0; ok && i < parents.list.len; i++) {
-            if (parents.list.at[i] == out->list.at[member] && all.list.at[i] != getpid()) {
-                parents.list.at[i] = -1;
-                ok = vec_add(&out->list, all.list.at[i]);
+    pid_list all = {0}, parents = {0};
+    size_t member = out->len;
+    bool ok = list_numbers("/proc", &all) && vec_add(out, pid);
+    vec_each (other, &all)
+        ok = ok && vec_add(&parents, (pid_t)procfs_status(*other, "PPid"));
+    for (; ok && member < out->len; member++) {
+        for (size_t i = 0; ok && i < parents.len; i++) {
+            if (parents.at[i] == out->at[member] && all.at[i] != getpid()) {
+                parents.at[i] = -1;
+                ok = vec_add(out, all.at[i]);
             }
         }
     }
-    vec_free(&all.list);
-    vec_free(&parents.list);
+    vec_free(&all);
+    vec_free(&parents);
     return ok;
 }

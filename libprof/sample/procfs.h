@@ -6,17 +6,15 @@
 
 #include "base/vec.h"
 
-struct pids {
-    VEC(pid_t) list;
-};
+typedef VEC(pid_t) pid_list;
 
 /* A number in /proc/PID/status, or -1. */
 long procfs_status(pid_t pid, const char *field);
 /* False once it has ended, even if nobody has waited for it. */
 bool procfs_is_running(pid_t pid);
 /* These append, and fail only when memory is short. */
-bool procfs_threads(pid_t pid, struct pids *out);
+bool procfs_threads(pid_t pid, pid_list *out);
 /* The process and its descendants, except the calling process. */
-bool procfs_family(pid_t pid, struct pids *out);
+bool procfs_family(pid_t pid, pid_list *out);
 
 #endif

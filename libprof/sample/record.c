@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "report/escape.h"
 #include "sample/child.h"
-#include "sample/naming.h"
+#include "sample/collector.h"
 #include "sample/procfs.h"
 
 enum { CHECK_MS = 100 };
@@ -26,11 +26,6 @@ struct recorder {
     struct sigaction old_on_child;
     bool out_of_memory;
 };
-
-static bool is_stop_signal(int number)
-{
-    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
-}
 
 static bool catch_signals(struct recorder *recorder, prof_error *err)
 {
@@ -127,7 +122,8 @@ static void follow_command(struct recorder *recorder)
         await(recorder, -1);
         for (struct signalfd_siginfo info; next_signal(recorder, &info);) {
             const int number = (int)info.ssi_signo;
-            stop_signal = is_stop_signal(number) ? number : number == SIGCONT ? 0 : stop_signal;
+            const bool stops = number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+            stop_signal = stops ? number : number == SIGCONT ? 0 : stop_signal;
             pass_on(child, &info);
         }
         child_attend(child, on_death, recorder);
@@ -145,7 +141,9 @@ static bool sample_command(struct recorder *recorder, struct sample_outcome *out
     struct child *child = &recorder->child;
     if (!child_start(child, argv, &recorder->old_mask, &recorder->old_on_child, err))
         return false;
-    const bool ok = open_events(recorder, err) && events_attach(recorder->events, child->pid, err);
+    bool ok = open_events(recorder, err);
+    if (ok)
+        ok = events_attach(recorder->events, child->pid, err);
     if (ok) {
         if (recorder->options->trace_crashes)
             child_trace(child, argv[0]);
@@ -163,13 +161,13 @@ static bool sample_command(struct recorder *recorder, struct sample_outcome *out
 
 static bool attach_family(struct recorder *recorder, pid_t pid, prof_error *err)
 {
-    struct pids family = {0}, threads = {0};
+    pid_list family = {0}, threads = {0};
     bool ok = procfs_family(pid, &family) || fail_memory(err);
-    for (size_t i = 0; ok && i < family.list.len; i++) {
-        const pid_t member = family.list.at[i];
-        threads.list.len = 0;
+    for (size_t i = 0; ok && i < family.len; i++) {
+        const pid_t member = family.at[i];
+        threads.len = 0;
         bool attached = procfs_threads(member, &threads) || fail_memory(err);
-        vec_each (thread, &threads.list)
+        vec_each (thread, &threads)
             attached = attached && events_attach(recorder->events, *thread, err);
         if (attached)
             ok = processes_get(&recorder->collector.processes, member) || fail_memory(err);
@@ -178,8 +176,8 @@ static bool attach_family(struct recorder *recorder, pid_t pid, prof_error *err)
         else
             warn_to(recorder->options->warner, "child process %d: %s", member, err->message);
     }
-    vec_free(&family.list);
-    vec_free(&threads.list);
+    vec_free(&family);
+    vec_free(&threads);
     return ok;
 }
 
@@ -241,7 +239,7 @@ static bool conclude(struct recorder *recorder, int signal, struct recording *re
     recorder->events = NULL;
     struct crash *crash = signal ? add_crash(recording, recorder->options->argv, signal) : NULL;
     return !recorder->out_of_memory && recording->event && (crash || !signal) &&
-           name_stacks(&recorder->collector, recording, crash);
+           collector_name_stacks(&recorder->collector, recording, crash);
 }
 
 bool sample_record(const struct sample_options *options, struct recording *recording,
@@ -256,10 +254,11 @@ bool sample_record(const struct sample_options *options, struct recording *recor
     recorder->options = options;
     recorder->collector.has_chains = !options->stack_bytes;
     recorder->collector.processes.modules.debug_dirs = options->debug_dirs;
-    const bool ok =
-        catch_signals(recorder, err) &&
-        (options->argv ? sample_command(recorder, outcome, err) : sample_process(recorder, err)) &&
-        (conclude(recorder, outcome->signal, recording) || fail_memory(err));
+    bool ok = catch_signals(recorder, err);
+    if (ok)
+        ok = options->argv ? sample_command(recorder, outcome, err) : sample_process(recorder, err);
+    if (ok && !conclude(recorder, outcome->signal, recording))
+        ok = fail_memory(err);
     if (recorder->signals >= 0)
         close(recorder->signals);
     events_close(recorder->events);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/path.h"
 #include "report/demangle.h"
 #include "report/escape.h"
 #include "report/page.h"
@@ -15,7 +14,7 @@ enum { PAGE_ROWS = 500 };
 /* Call paths with less than this share of the samples are left out of the tree. */
 static const double least_in_text = 0.01, least_in_page = 0.001;
 
-struct view {
+struct sample_view {
     const struct summary *summary;
     const struct recording *recording;
     FILE *out;
@@ -27,20 +26,15 @@ struct view {
     bool failed;
 };
 
-struct signal_name signal_name(uint32_t number)
+struct path signal_name(uint32_t number)
 {
     /* As on every processor that can be sampled; sigabbrev_np is in glibc alone. */
     static const char *const names[] = {
         NULL,   "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1",
         "SEGV", "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN",
         "TTOU", "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "IO",   "PWR",  "SYS"};
-    struct signal_name name;
-    const char *short_name = number < COUNT_OF(names) ? names[number] : NULL;
-    if (short_name)
-        snprintf(name.s, sizeof name.s, "SIG%s", short_name);
-    else
-        snprintf(name.s, sizeof name.s, "signal %u", number);
-    return name;
+    return number && number < COUNT_OF(names) ? path_of("SIG%s", names[number])
+                                              : path_of("signal %u", number);
 }
 
 void sample_warn_of_losses(const struct recording *recording, const struct warner *warner)
@@ -52,12 +46,12 @@ void sample_warn_of_losses(const struct recording *recording, const struct warne
                 recording->lost, recording->lost + recording->samples);
 }
 
-static double share(const struct view *view, uint64_t count)
+static double share(const struct sample_view *view, uint64_t count)
 {
     return view->recording->samples ? (double)count / (double)view->recording->samples : 0;
 }
 
-static void show_sentence(struct view *view)
+static void show_sentence(struct sample_view *view)
 {
     if (view->out) {
         escape_terminal(view->out, buf_str(&view->text));
@@ -68,7 +62,7 @@ static void show_sentence(struct view *view)
     buf_clear(&view->text);
 }
 
-static void show_heading(struct view *view, const char *heading)
+static void show_heading(struct sample_view *view, const char *heading)
 {
     if (view->out)
         fprintf(view->out, "\n%s\n", heading);
@@ -77,7 +71,8 @@ static void show_heading(struct view *view, const char *heading)
 }
 
 /* Frees the table. An empty one is not shown. */
-static void show_table(struct view *view, const char *heading, const char *id, struct table *table)
+static void show_table(struct sample_view *view, const char *heading, const char *id,
+                       struct table *table)
 {
     view->failed |= table->failed;
     if (table->depths.len && !table->failed) {
@@ -91,19 +86,19 @@ static void show_table(struct view *view, const char *heading, const char *id, s
     table_free(table);
 }
 
-static const char *name_of(struct view *view, const struct frame *frame)
+static const char *name_of(struct sample_view *view, const struct frame *frame)
 {
     return demangle(frame->function, &view->scratch);
 }
 
 /* Below the current folder, a path is shown relative to it. */
-static const char *shortened(const struct view *view, const char *path)
+static const char *shortened(const struct sample_view *view, const char *path)
 {
     const char *rest = *view->here.s && *path == '/' ? path_below(path, view->here.s) : NULL;
     return rest && *rest ? rest : path;
 }
 
-static struct path position_of(const struct view *view, const struct frame *frame)
+static struct path position_of(const struct sample_view *view, const struct frame *frame)
 {
     if (frame->line)
         return path_of("%s:%u", shortened(view, frame->file), frame->line);
@@ -112,7 +107,7 @@ static struct path position_of(const struct view *view, const struct frame *fram
                              : shortened(view, frame_home(view->recording, frame)));
 }
 
-static void show_totals(struct view *view)
+static void show_totals(struct sample_view *view)
 {
     const struct recording *recording = view->recording;
     buf_printf(&view->text, "%" PRIu64 " samples of %s at %u Hz (%.2f s in user code)",
@@ -126,11 +121,11 @@ static void show_totals(struct view *view)
     show_sentence(view);
 }
 
-static void show_crash(struct view *view, const struct crash *crash)
+static void show_crash(struct sample_view *view, const struct crash *crash)
 {
-    static const struct table_column columns[] = {{"Frame", .kind = TABLE_COUNT},
-                                                  {"Where", .kind = TABLE_TEXT},
-                                                  {"Function", .kind = TABLE_TEXT},
+    static const struct table_column columns[] = {{"Frame", TABLE_COUNT, NULL},
+                                                  {"Where", TABLE_TEXT, NULL},
+                                                  {"Function", TABLE_TEXT, NULL},
                                                   {0}};
     show_heading(view, "Fatal signal");
     buf_printf(&view->text, "%s died of %s%s", crash->command, signal_name(crash->signal).s,
@@ -149,12 +144,12 @@ static void show_crash(struct view *view, const struct crash *crash)
     show_table(view, NULL, path_of("crash-%td", crash - view->recording->crashes.at).s, &table);
 }
 
-static void show_functions(struct view *view)
+static void show_functions(struct sample_view *view)
 {
     static const struct table_column columns[] = {
-        {"Self", .kind = TABLE_SHARE},    {"Total", .kind = TABLE_SHARE},
-        {"Samples", .kind = TABLE_COUNT}, {"Source", .kind = TABLE_TEXT},
-        {"Function", .kind = TABLE_TEXT}, {0}};
+        {"Self", TABLE_SHARE, NULL},    {"Total", TABLE_SHARE, NULL},
+        {"Samples", TABLE_COUNT, NULL}, {"Source", TABLE_TEXT, NULL},
+        {"Function", TABLE_TEXT, NULL}, {0}};
     struct table table = {.columns = columns};
     for (size_t i = 0; i < view->summary->functions.len && i < view->limit; i++) {
         const struct hot_function *function = &view->summary->functions.at[i];
@@ -168,12 +163,12 @@ static void show_functions(struct view *view)
     show_table(view, "Hot functions", "functions", &table);
 }
 
-static void show_lines(struct view *view)
+static void show_lines(struct sample_view *view)
 {
-    static const struct table_column columns[] = {{"Self", .kind = TABLE_SHARE},
-                                                  {"Samples", .kind = TABLE_COUNT},
-                                                  {"Line", .kind = TABLE_TEXT},
-                                                  {"Function", .kind = TABLE_TEXT},
+    static const struct table_column columns[] = {{"Self", TABLE_SHARE, NULL},
+                                                  {"Samples", TABLE_COUNT, NULL},
+                                                  {"Line", TABLE_TEXT, NULL},
+                                                  {"Function", TABLE_TEXT, NULL},
                                                   {0}};
     struct table table = {.columns = columns};
     for (size_t i = 0; i < view->summary->lines.len && i < view->limit; i++) {
@@ -187,11 +182,11 @@ static void show_lines(struct view *view)
     show_table(view, "Hot lines", "lines", &table);
 }
 
-static void show_calls(struct view *view)
+static void show_calls(struct sample_view *view)
 {
-    static const struct table_column columns[] = {{"Total", .kind = TABLE_SHARE},
-                                                  {"Self", .kind = TABLE_SHARE},
-                                                  {"Function", .kind = TABLE_TEXT},
+    static const struct table_column columns[] = {{"Total", TABLE_SHARE, NULL},
+                                                  {"Self", TABLE_SHARE, NULL},
+                                                  {"Function", TABLE_TEXT, NULL},
                                                   {0}};
     struct table table = {.columns = columns};
     vec_each (call, &view->summary->calls) {
@@ -205,32 +200,26 @@ static void show_calls(struct view *view)
     show_table(view, "Call tree", "tree", &table);
 }
 
-static const char *note_on(const struct hot_binary *hot)
-{
-    static const char *const notes[BINARY_STATES] = {
-        [BINARY_WITH_LINES] = "",
-        [BINARY_SYMBOLS_ONLY] = "no debug information, so no lines",
-        [BINARY_STRIPPED] = "stripped: only exported functions have names",
-        [BINARY_REPLACED] = "replaced or deleted during the recording, so no names",
-        [BINARY_UNREADABLE] = "unreadable, so no names",
-        [BINARY_NO_FILE] = "",
-    };
-    return notes[hot->binary->state];
-}
+static const char *const notes[BINARY_STATES] = {
+    [BINARY_WITH_LINES] = "",
+    [BINARY_SYMBOLS_ONLY] = "no debug information, so no lines",
+    [BINARY_STRIPPED] = "stripped: only exported functions have names",
+    [BINARY_REPLACED] = "replaced or deleted during the recording, so no names",
+    [BINARY_UNREADABLE] = "unreadable, so no names",
+    [BINARY_NO_FILE] = "",
+};
 
 /* One that has been replaced is listed however cold it is. */
-static void show_binaries(struct view *view)
+static void show_binaries(struct sample_view *view)
 {
-    static const struct table_column columns[] = {{"Self", .kind = TABLE_SHARE},
-                                                  {"Binary", .kind = TABLE_TEXT},
-                                                  {"Note", .kind = TABLE_TEXT},
-                                                  {0}};
+    static const struct table_column columns[] = {
+        {"Self", TABLE_SHARE, NULL}, {"Binary", TABLE_TEXT, NULL}, {"Note", TABLE_TEXT, NULL}, {0}};
     struct table table = {.columns = columns};
     vec_each (hot, &view->summary->binaries) {
         if (table.depths.len >= view->limit && !hot->replaced_since &&
             hot->binary->state != BINARY_REPLACED)
             continue;
-        const char *note = note_on(hot);
+        const char *note = notes[hot->binary->state];
         const char *since =
             hot->replaced_since ? "replaced since; this report is of the old file" : "";
         table_row(&table, 0);
@@ -241,7 +230,7 @@ static void show_binaries(struct view *view)
     show_table(view, "Binaries", "binaries", &table);
 }
 
-static void add_package_row(const struct view *view, struct table *table, unsigned depth,
+static void add_package_row(const struct sample_view *view, struct table *table, unsigned depth,
                             uint64_t self, const char *name)
 {
     table_row(table, depth);
@@ -250,11 +239,11 @@ static void add_package_row(const struct view *view, struct table *table, unsign
     table_text(table, name);
 }
 
-static void show_packages(struct view *view, const struct hot_packages *packages)
+static void show_packages(struct sample_view *view, const struct hot_packages *packages)
 {
-    static const struct table_column columns[] = {{"Self", .kind = TABLE_SHARE},
-                                                  {"Samples", .kind = TABLE_COUNT},
-                                                  {"Package", .kind = TABLE_TEXT},
+    static const struct table_column columns[] = {{"Self", TABLE_SHARE, NULL},
+                                                  {"Samples", TABLE_COUNT, NULL},
+                                                  {"Package", TABLE_TEXT, NULL},
                                                   {0}};
     struct table table = {.columns = columns};
     for (size_t i = 0; i < packages->list.len && i < view->limit; i++) {
@@ -268,7 +257,7 @@ static void show_packages(struct view *view, const struct hot_packages *packages
     show_table(view, "Packages", "packages", &table);
 }
 
-static void show_flame(struct view *view)
+static void show_flame(struct sample_view *view)
 {
     struct flame flame = {0};
     uint32_t path[RECORDING_MAX_DEPTH];
@@ -282,7 +271,7 @@ static void show_flame(struct view *view)
     flame_free(&flame);
 }
 
-static bool show_all(struct view *view, const struct hot_packages *packages, prof_error *err)
+static bool show_all(struct sample_view *view, const struct hot_packages *packages, prof_error *err)
 {
     show_totals(view);
     vec_each (crash, &view->recording->crashes)
@@ -306,20 +295,20 @@ static bool show_all(struct view *view, const struct hot_packages *packages, pro
 bool sample_write_text(const struct summary *summary, const struct hot_packages *packages,
                        size_t limit, FILE *out, prof_error *err)
 {
-    struct view view = {summary,
-                        summary->recording,
-                        out,
-                        .limit = limit,
-                        .least_share = limit == SIZE_MAX ? 0 : least_in_text,
-                        .here = path_real(".")};
+    struct sample_view view = {summary,
+                               summary->recording,
+                               out,
+                               .limit = limit,
+                               .least_share = limit == SIZE_MAX ? 0 : least_in_text,
+                               .here = path_real(".")};
     return show_all(&view, packages, err);
 }
 
 bool sample_write_html(const struct summary *summary, const struct hot_packages *packages,
                        const char *title, const char *path, prof_error *err)
 {
-    struct view view = {summary, summary->recording, .page = page_begin(title, err),
-                        .limit = PAGE_ROWS, .least_share = least_in_page};
+    struct sample_view view = {summary, summary->recording, .page = page_begin(title, err),
+                               .limit = PAGE_ROWS, .least_share = least_in_page};
     if (!view.page)
         return false;
     const bool shown = show_all(&view, packages, err);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/path.h"
 #include "sample/packages.h"
 
 /* `limit` is the most rows of a list; SIZE_MAX also gives the whole call tree. */
@@ -18,10 +19,7 @@ bool sample_write_folded(const struct summary *summary, FILE *out, prof_error *e
 
 void sample_warn_of_losses(const struct recording *recording, const struct warner *warner);
 
-struct signal_name {
-    char s[32];
-};
 /* "SIGSEGV", or "signal 40". */
-struct signal_name signal_name(uint32_t number);
+struct path signal_name(uint32_t number);
 
 #endif

@@ -4,14 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static size_t page_size(void)
-{
-    return (size_t)getpagesize();
-}
-
 bool ring_map(struct ring *ring, int fd, size_t size)
 {
-    void *start = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *start =
+        mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     *ring = (struct ring){.control = start == MAP_FAILED ? NULL : start, .size = size};
     return ring->control != NULL;
 }
@@ -19,7 +15,7 @@ bool ring_map(struct ring *ring, int fd, size_t size)
 void ring_unmap(struct ring *ring)
 {
     if (ring->control)
-        munmap(ring->control, page_size() + ring->size);
+        munmap(ring->control, (size_t)getpagesize() + ring->size);
     *ring = (struct ring){0};
 }
 
@@ -31,7 +27,7 @@ void ring_refresh(struct ring *ring)
 /* Records are made of 8-byte words, and a word never wraps around. */
 static const uint8_t *word_at(const struct ring *ring, uint64_t position)
 {
-    return (const uint8_t *)ring->control + page_size() + (position & (ring->size - 1));
+    return (const uint8_t *)ring->control + (size_t)getpagesize() + (position & (ring->size - 1));
 }
 
 bool ring_peek(const struct ring *ring, struct event_record *out)

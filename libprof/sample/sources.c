@@ -8,33 +8,33 @@
 #include <string.h>
 
 #include "base/strv.h"
-#include "sample/spans.h"
+#include "sample/ranges.h"
 
 enum { MAX_NESTING = 512 };
 
-struct unit {
+struct dwarf_unit {
     Dwarf_Die die;  /* has the ranges and the line table */
     Dwarf_Die tree; /* has the functions; with -gsplit-dwarf, it is in another file */
     bool indexed, is_haskell;
-    struct spans spans;
+    struct address_ranges ranges;
     VEC(Dwarf_Die) functions;
 };
 
 struct sources {
-    VEC(struct unit) units;
-    struct spans spans;
+    VEC(struct dwarf_unit) units;
+    struct address_ranges ranges;
     /* What sources_find found. */
-    struct unit *unit;
+    struct dwarf_unit *unit;
     uint64_t address;
     Dwarf_Die chain[SOURCES_MAX_INLINED];
     size_t depth;
 };
 
-static bool add_ranges(struct spans *spans, Dwarf_Die *die, size_t item)
+static bool add_ranges(struct address_ranges *ranges, Dwarf_Die *die, size_t item)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (!spans_add(spans, (struct span){start, end, .item = item}))
+        if (!ranges_add(ranges, (struct address_range){start, end, .item = item}))
             return false;
     return true;
 }
@@ -47,10 +47,10 @@ struct sources *sources_open(Dwarf *dwarf)
     bool ok = sources != NULL;
     while (ok && dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0)
         if (die.addr)
-            ok = add_ranges(&sources->spans, &die, sources->units.len) &&
-                 vec_add(&sources->units, (struct unit){.die = die});
+            ok = add_ranges(&sources->ranges, &die, sources->units.len) &&
+                 vec_add(&sources->units, (struct dwarf_unit){.die = die});
     if (ok) {
-        spans_sort(&sources->spans);
+        ranges_sort(&sources->ranges);
         return sources;
     }
     sources_close(sources);
@@ -62,16 +62,16 @@ void sources_close(struct sources *sources)
     if (!sources)
         return;
     vec_each (unit, &sources->units) {
-        vec_free(&unit->spans.list);
+        vec_free(&unit->ranges.list);
         vec_free(&unit->functions);
     }
     vec_free(&sources->units);
-    vec_free(&sources->spans.list);
+    vec_free(&sources->ranges.list);
     free(sources);
 }
 
 /* GHC gives a function only its first basic block; the others are in the blocks below it. */
-static bool index_children(struct unit *unit, Dwarf_Die *parent, unsigned nesting)
+static bool index_children(struct dwarf_unit *unit, Dwarf_Die *parent, unsigned nesting)
 {
     Dwarf_Die die;
     if (nesting == MAX_NESTING || dwarf_child(parent, &die) != 0)
@@ -83,7 +83,7 @@ static bool index_children(struct unit *unit, Dwarf_Die *parent, unsigned nestin
         if (is_function && !vec_add(&unit->functions, die))
             return false;
         if ((is_function || (unit->is_haskell && tag == DW_TAG_lexical_block)) &&
-            unit->functions.len && !add_ranges(&unit->spans, &die, unit->functions.len - 1))
+            unit->functions.len && !add_ranges(&unit->ranges, &die, unit->functions.len - 1))
             return false;
         if (tag != DW_TAG_inlined_subroutine && !index_children(unit, &die, nesting + 1))
             return false;
@@ -91,7 +91,7 @@ static bool index_children(struct unit *unit, Dwarf_Die *parent, unsigned nestin
     return true;
 }
 
-static bool index_unit(struct unit *unit)
+static bool index_unit(struct dwarf_unit *unit)
 {
     uint8_t type = 0;
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->tree, NULL, NULL, NULL);
@@ -100,7 +100,7 @@ static bool index_unit(struct unit *unit)
     unit->indexed = true;
     unit->is_haskell = dwarf_srclang(&unit->tree) == DW_LANG_Haskell;
     const bool ok = index_children(unit, &unit->tree, 0);
-    spans_sort(&unit->spans);
+    ranges_sort(&unit->ranges);
     return ok;
 }
 
@@ -125,17 +125,17 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, unsigned nesting, D
 
 size_t sources_find(struct sources *sources, uint64_t address)
 {
-    const struct span *span = spans_find(&sources->spans, address);
-    struct unit *unit = sources->unit = span ? &sources->units.at[span->item] : NULL;
+    const struct address_range *range = ranges_find(&sources->ranges, address);
+    struct dwarf_unit *unit = sources->unit = range ? &sources->units.at[range->item] : NULL;
     sources->address = address;
     sources->depth = 0;
     if (unit && !unit->indexed && !index_unit(unit))
         return 0;
-    span = unit ? spans_find(&unit->spans, address) : NULL;
-    if (!span)
+    range = unit ? ranges_find(&unit->ranges, address) : NULL;
+    if (!range)
         return 1;
     Dwarf_Die *chain = sources->chain;
-    chain[sources->depth++] = unit->functions.at[span->item];
+    chain[sources->depth++] = unit->functions.at[range->item];
     while (sources->depth < SOURCES_MAX_INLINED &&
            find_inlined(&chain[sources->depth - 1], address, 0, &chain[sources->depth]))
         sources->depth++;
@@ -184,7 +184,7 @@ static struct path full_path(Dwarf_Die *unit, const char *name)
 }
 
 /* The number counts in the unit that holds the attribute, which after LTO or dwz is another one. */
-static struct path file_of(struct unit *unit, Dwarf_Die *die, unsigned name)
+static struct path file_of(struct dwarf_unit *unit, Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
@@ -202,7 +202,7 @@ static struct path file_of(struct unit *unit, Dwarf_Die *die, unsigned name)
 }
 
 /* GHC's linkage names for local functions are serial numbers. */
-static const char *function_name(const struct unit *unit, Dwarf_Die *die)
+static const char *function_name(const struct dwarf_unit *unit, Dwarf_Die *die)
 {
     static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     for (size_t i = unit->is_haskell ? COUNT_OF(names) - 1 : 0; i < COUNT_OF(names); i++)
@@ -211,7 +211,7 @@ static const char *function_name(const struct unit *unit, Dwarf_Die *die)
     return "";
 }
 
-static void position_of_call(struct unit *unit, Dwarf_Die *inlined, struct source_frame *out)
+static void position_of_call(struct dwarf_unit *unit, Dwarf_Die *inlined, struct source_frame *out)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word line = 0;
@@ -221,11 +221,11 @@ static void position_of_call(struct unit *unit, Dwarf_Die *inlined, struct sourc
 }
 
 /* libdw mixes the rows of discarded code with those of the real code at the same addresses. */
-static void position_of_address(struct unit *unit, uint64_t address, struct source_frame *out)
+static void position_of_address(struct dwarf_unit *unit, uint64_t address, struct source_frame *out)
 {
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;
-    if (row && address > unit->spans.discarded_end && dwarf_lineno(row, &line) == 0 && line > 0) {
+    if (row && address > unit->ranges.discarded_end && dwarf_lineno(row, &line) == 0 && line > 0) {
         out->file = full_path(&unit->die, dwarf_linesrc(row, NULL, NULL));
         out->line = (uint32_t)line;
     }
@@ -233,7 +233,7 @@ static void position_of_address(struct unit *unit, uint64_t address, struct sour
 
 void sources_frame(struct sources *sources, size_t index, struct source_frame *out)
 {
-    struct unit *unit = sources->unit;
+    struct dwarf_unit *unit = sources->unit;
     out->function = "";
     out->source.s[0] = out->file.s[0] = '\0';
     out->line = 0;

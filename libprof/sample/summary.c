@@ -78,7 +78,7 @@ struct branch {
     uint32_t first_child, next_sibling;
 };
 
-struct walk {
+struct call_walk {
     struct summary *summary;
     const struct calltree *paths;
     struct branch *branches;
@@ -93,14 +93,14 @@ static int by_name(const struct frame *a, const struct frame *b)
 
 static int coldest_first(const void *left, const void *right, void *context)
 {
-    const struct walk *walk = context;
+    const struct call_walk *walk = context;
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     const int order = ORDER(walk->branches[a].total, walk->branches[b].total);
     return order ? order : ORDER(b, a);
 }
 
 /* Sums up and links the branches; the entry after the last stands for the root. */
-static bool link_branches(struct walk *walk)
+static bool link_branches(struct call_walk *walk)
 {
     const size_t count = walk->paths->nodes.len;
     const struct call_node *nodes = walk->paths->nodes.at;
@@ -128,7 +128,7 @@ static bool link_branches(struct walk *walk)
 }
 
 /* Recurses at most RECORDING_MAX_DEPTH deep. */
-static bool visit_children(struct walk *walk, size_t parent, uint32_t depth)
+static bool visit_children(struct call_walk *walk, size_t parent, uint32_t depth)
 {
     struct summary *summary = walk->summary;
     uint32_t index = walk->branches[parent].first_child;
@@ -151,8 +151,8 @@ static bool visit_children(struct walk *walk, size_t parent, uint32_t depth)
 
 static bool list_calls(struct summary *summary, const struct calltree *paths)
 {
-    struct walk walk = {summary, paths, calloc(paths->nodes.len + 1, sizeof *walk.branches),
-                        calloc(summary->functions.len + 1, sizeof *walk.activations)};
+    struct call_walk walk = {summary, paths, calloc(paths->nodes.len + 1, sizeof *walk.branches),
+                             calloc(summary->functions.len + 1, sizeof *walk.activations)};
     const bool ok = walk.branches && walk.activations && link_branches(&walk) &&
                     visit_children(&walk, paths->nodes.len, 0);
     free(walk.branches);
@@ -197,11 +197,13 @@ bool summary_build(struct summary *summary, const struct recording *recording, p
     *summary = (struct summary){.recording = recording};
     struct calltree paths = {0};
     uint32_t *function_of = calloc(recording->frames.len + 1, sizeof *function_of);
-    bool ok = function_of != NULL;
+    bool ok = function_of && list_functions(summary, function_of);
     vec_each (binary, &recording->binaries)
-        ok = ok && vec_add(&summary->binaries, (struct hot_binary){.binary = binary});
-    ok = ok && list_functions(summary, function_of) && count_stacks(summary, function_of, &paths) &&
-         list_calls(summary, &paths);
+        ok &= vec_add(&summary->binaries, (struct hot_binary){.binary = binary});
+    if (ok)
+        ok = count_stacks(summary, function_of, &paths);
+    if (ok)
+        ok = list_calls(summary, &paths);
     prune_and_sort(summary);
     calltree_free(&paths);
     free(function_of);

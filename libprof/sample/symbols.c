@@ -39,8 +39,8 @@ static unsigned familiarity(const char *name, const GElf_Sym *symbol)
 static bool add(struct symbols *symbols, const char *name, uint64_t start, uint64_t size,
                 unsigned rank)
 {
-    const struct span span = {start, start + size, symbols->names.len, .rank = rank};
-    return spans_add(&symbols->spans, span) && vec_add(&symbols->names, name);
+    const struct address_range range = {start, start + size, symbols->names.len, .rank = rank};
+    return ranges_add(&symbols->ranges, range) && vec_add(&symbols->names, name);
 }
 
 static bool add_stubs(struct symbols *symbols, Elf *elf)
@@ -68,7 +68,7 @@ bool symbols_read(struct symbols *symbols, const struct module *module)
             (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE))
             ok = add(symbols, name, symbol.st_value, symbol.st_size, familiarity(name, &symbol));
     }
-    spans_sort(&symbols->spans);
+    ranges_sort(&symbols->ranges);
     return ok;
 }
 
@@ -83,10 +83,10 @@ static bool starts_suffix(const char *text)
 
 const char *symbols_name(const struct symbols *symbols, uint64_t address, struct buf *scratch)
 {
-    const struct span *span = spans_find(&symbols->spans, address);
-    if (!span)
+    const struct address_range *range = ranges_find(&symbols->ranges, address);
+    if (!range)
         return NULL;
-    const char *name = symbols->names.at[span->item];
+    const char *name = symbols->names.at[range->item];
     size_t len = 1;
     while (name[len] && !starts_suffix(name + len))
         len++;
@@ -97,7 +97,7 @@ const char *symbols_name(const struct symbols *symbols, uint64_t address, struct
 
 void symbols_free(struct symbols *symbols)
 {
-    vec_free(&symbols->spans.list);
+    vec_free(&symbols->ranges.list);
     vec_free(&symbols->names);
 }
 

@@ -4,11 +4,11 @@
 
 #include "base/buf.h"
 #include "sample/modules.h"
-#include "sample/spans.h"
+#include "sample/ranges.h"
 
 /* Zeroed is empty. Valid while the module is open. */
 struct symbols {
-    struct spans spans;
+    struct address_ranges ranges;
     VEC(const char *) names;
 };
 

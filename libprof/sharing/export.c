@@ -47,10 +47,10 @@ static bool add_run_file(const struct store *store, const char *path, bool is_pu
 {
     struct buf content = {0}, packed = {0};
     prof_error cause;
-    const bool added = run_read(store, path, &content, &cause) &&
-                       ((run_file_pack(content.data, content.len, is_public, &packed, &cause) &&
-                         bundle_add_run(bundle, &packed, 1, &cause)) ||
-                        fail_in(&cause, run_full_path(store, path).s));
+    bool added = run_read(store, path, &content, &cause);
+    if (added && (!run_file_pack(content.data, content.len, is_public, &packed, &cause) ||
+                  !bundle_add_run(bundle, &packed, 1, &cause)))
+        added = fail_in(&cause, run_full_path(store, path).s);
     buf_free(&content);
     buf_free(&packed);
     if (!added && cause.code == PROF_ERROR_MEMORY)
@@ -69,25 +69,25 @@ bool export_bundle(struct store *store, const char *name, bool is_public, struct
     if (!store_lock(store, err))
         return false;
     bool ok = package_load(store, name, &package, err);
-    const bool whole = ok && package.exists && stored_is_readable(&package);
-    if (ok && !whole && fs_exists(stored_local_path(&package).s))
+    const bool is_readable = ok && package.exists && stored_is_readable(&package);
+    if (ok && !is_readable && fs_exists(stored_local_path(&package).s))
         warn_to(store->warner, "you may not read the profile of '%s', so it is left out", name);
-    if (whole)
-        ok = draw_origin(store, &package, err) &&
-             collect_own(store, &package, &profile, &untranslated, err);
-    else if (ok)
-        ok = list_runs(store, name, &untranslated, err);
-    vec_each (path, &untranslated)
-        ok = ok && add_run_file(store, *path, is_public, bundle, err);
+    if (is_readable)
+        ok = draw_origin(store, &package, err);
+    if (ok)
+        ok = is_readable ? collect_own(store, &package, &profile, &untranslated, err)
+                         : list_runs(store, name, &untranslated, err);
+    for (size_t i = 0; ok && i < untranslated.len; i++)
+        ok = add_run_file(store, untranslated.at[i], is_public, bundle, err);
     store_unlock(store);
     if (is_public)
         profile_drop_private(&profile);
-    ok = ok &&
-         (profile.origins.len || bundle->runs.len ||
-          fail_as(err, PROF_ERROR_NO_PROFILE,
-                  "%s has no runs of '%s'; 'profctl status' lists what it has", store->dir.s,
-                  name)) &&
-         bundle_set_profile(bundle, name, &profile, err);
+    if (ok && !profile.origins.len && !bundle->runs.len)
+        ok = fail_as(err, PROF_ERROR_NO_PROFILE,
+                     "%s has no runs of '%s'; 'profctl status' lists what it has", store->dir.s,
+                     name);
+    if (ok)
+        ok = bundle_set_profile(bundle, name, &profile, err);
     strv_free(&untranslated);
     profile_clear(&profile);
     package_clear(&package);

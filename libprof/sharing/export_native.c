@@ -60,14 +60,16 @@ static bool write_native(const struct store *store, const struct export_request 
 {
     const struct toolchain *toolchain = toolchain_of_format(request->format);
     const char *root = request->root ? request->root : instrumented_root(package);
-    struct native_setting setting;
+    struct native_context native;
     struct target *target;
-    const bool ok =
-        native_open(&setting, store, package, root, err) &&
-        native_choose_compiler(&setting, toolchain, request->compiler, profile, err) &&
-        choose_target(request, toolchain, setting.context.compiler, profile, &target, err) &&
-        toolchain->exchange->write(&setting.context, target, request->output, err);
-    native_close(&setting);
+    bool ok = native_open(&native, store, package, root, err);
+    if (ok)
+        ok = native_choose_compiler(&native, toolchain, request->compiler, profile, err);
+    if (ok)
+        ok = choose_target(request, toolchain, native.context.compiler, profile, &target, err);
+    if (ok)
+        ok = toolchain->exchange->write(&native.context, target, request->output, err);
+    native_close(&native);
     return ok;
 }
 
@@ -75,13 +77,14 @@ bool export_native(struct store *store, const struct export_request *request, pr
 {
     struct package package;
     struct profile profile = {0};
-    bool ok = collect_named(store, request->package, &package, &profile, err) &&
-              (profile_total(&profile) ||
-               fail_as(err, PROF_ERROR_NO_PROFILE, "'%s' has no counts yet: run its programs first",
-                       request->package));
+    bool ok = collect_named(store, request->package, &package, &profile, err);
+    if (ok && !profile_total(&profile))
+        ok = fail_as(err, PROF_ERROR_NO_PROFILE, "'%s' has no counts yet: run its programs first",
+                     request->package);
     if (request->is_public)
         profile_drop_private(&profile);
-    ok = ok && write_native(store, request, &package, &profile, err);
+    if (ok)
+        ok = write_native(store, request, &package, &profile, err);
     profile_clear(&profile);
     package_clear(&package);
     return ok;

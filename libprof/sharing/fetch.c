@@ -30,8 +30,10 @@ static bool keep(struct store *store, const char *name, struct profile *profile,
                    profile_overlap(&earlier, profile) != OVERLAP_WITHIN ||
                    (!package.epoch && profile_total(profile) != profile_total(&earlier));
         package.imported = true;
-        ok = !*changed ||
-             (stored_write(&package, path.s, profile, err) && package_save(&package, err));
+        if (*changed)
+            ok = stored_write(&package, path.s, profile, err);
+        if (*changed && ok)
+            ok = package_save(&package, err);
     }
     profile_clear(&earlier);
     package_clear(&package);
@@ -42,8 +44,9 @@ static bool keep(struct store *store, const char *name, struct profile *profile,
 bool fetch_package(struct store *store, const char *name, bool *changed, prof_error *err)
 {
     struct profile profile = {0};
-    const bool ok = package_name_check(name, err) && download(store, name, &profile, err) &&
-                    keep(store, name, &profile, changed, err);
+    bool ok = package_name_check(name, err) && download(store, name, &profile, err);
+    if (ok)
+        ok = keep(store, name, &profile, changed, err);
     profile_clear(&profile);
     return ok;
 }
@@ -51,10 +54,11 @@ bool fetch_package(struct store *store, const char *name, bool *changed, prof_er
 static bool read_kept(const struct store *store, const char *name, struct profile *profile)
 {
     struct package package;
-    const bool ok = package_load(store, name, &package, NULL) &&
-                    stored_read(&package, stored_fetched_path(&package).s, profile, NULL);
+    if (package_load(store, name, &package, NULL) &&
+        !stored_read(&package, stored_fetched_path(&package).s, profile, NULL))
+        profile_clear(profile);
     package_clear(&package);
-    return ok && profile->origins.len;
+    return profile->origins.len;
 }
 
 bool fetch_for_build(struct store *store, const char *name, struct profile *profile)

@@ -1,5 +1,4 @@
-#include "sharing/import_native.h"
-
+/* Importing the compilers' own files. */
 #include <string.h>
 
 #include "base/fs.h"
@@ -8,18 +7,18 @@
 #include "sharing/native.h"
 #include "toolchain/registry/registry.h"
 
-struct reader {
+struct native_reader {
     const struct native_import *import;
-    struct native_setting setting;
-    const struct toolchain *chosen_for; /* the toolchain whose compiler is in the setting */
+    struct native_context native;
+    const struct toolchain *chosen_for; /* the toolchain whose compiler `native` has */
     const char *archive;                /* that the context's folder stands for */
     prof_error *err;
 };
 
 /* Users know a file from an archive by its name there. */
-static struct path shown(const struct reader *reader, const char *text)
+static struct path shown(const struct native_reader *reader, const char *text)
 {
-    const char *rest = reader->archive ? path_below(text, reader->setting.context.folder) : NULL;
+    const char *rest = reader->archive ? path_below(text, reader->native.context.folder) : NULL;
     return rest ? path_of("%s: %s", reader->archive, rest) : path_of("%s", text);
 }
 
@@ -54,24 +53,24 @@ static void list_accepted(const struct strv *files, const struct strv *rejects,
     }
 }
 
-static bool read_set(struct reader *reader, const struct toolchain *toolchain, const char *name,
-                     const struct strv *files)
+static bool read_set(struct native_reader *reader, const struct toolchain *toolchain,
+                     const char *name, const struct strv *files)
 {
     const struct native_import *import = reader->import;
     if (reader->chosen_for != toolchain &&
-        !native_choose_compiler(&reader->setting, toolchain, import->request->compiler, NULL,
+        !native_choose_compiler(&reader->native, toolchain, import->request->compiler, NULL,
                                 reader->err))
         return false;
     reader->chosen_for = toolchain;
     struct profile profile = {0};
     struct strv rejects = {0}, used = {0};
     bool ok =
-        toolchain->exchange->read(&reader->setting.context, files, &profile, &rejects, reader->err);
+        toolchain->exchange->read(&reader->native.context, files, &profile, &rejects, reader->err);
     vec_each (reject, &rejects)
         strv_add(import->rejects, shown(reader, *reject).s);
     list_accepted(files, &rejects, &used);
-    ok = ok && ((!rejects.failed && !used.failed && add_origin(&used, &profile)) ||
-                fail_memory(reader->err));
+    if (ok && (rejects.failed || used.failed || !add_origin(&used, &profile)))
+        ok = fail_memory(reader->err);
     if (ok && profile_total(&profile))
         ok = import->take(import->context, name, &profile);
     else if (ok && !rejects.len)
@@ -83,8 +82,8 @@ static bool read_set(struct reader *reader, const struct toolchain *toolchain, c
 }
 
 /* `name` stands for them all in the result, unless it is NULL. */
-static bool read_files(struct reader *reader, const struct toolchain *toolchain, const char *name,
-                       const struct strv *files)
+static bool read_files(struct native_reader *reader, const struct toolchain *toolchain,
+                       const char *name, const struct strv *files)
 {
     if (files->failed)
         return fail_memory(reader->err);
@@ -96,12 +95,12 @@ static bool read_files(struct reader *reader, const struct toolchain *toolchain,
     return true;
 }
 
-static bool read_folder(struct reader *reader, const char *name, const char *folder)
+static bool read_folder(struct native_reader *reader, const char *name, const char *folder)
 {
     struct strv all = {0};
     prof_error cause;
     const struct path absolute = path_real(folder);
-    reader->setting.context.folder = absolute.s;
+    reader->native.context.folder = absolute.s;
     bool ok = true, found = false;
     const bool listed = fs_list_files(reader->archive ? absolute.s : folder, &all, &cause);
     const struct toolchain *toolchain;
@@ -117,12 +116,12 @@ static bool read_folder(struct reader *reader, const char *name, const char *fol
     if (!found)
         strv_addf(reader->import->rejects, "%s: %s", name,
                   listed ? "it holds no compiler's profile files" : cause.message);
-    reader->setting.context.folder = NULL;
+    reader->native.context.folder = NULL;
     strv_free(&all);
     return ok;
 }
 
-static bool read_archive(struct reader *reader, const char *path)
+static bool read_archive(struct native_reader *reader, const char *path)
 {
     struct path patterns = {""}, folder;
     const struct toolchain *toolchain;
@@ -131,16 +130,16 @@ static bool read_archive(struct reader *reader, const char *path)
                            toolchain->exchange->companion_files);
     prof_error cause;
     bool ok = true;
-    if (!fs_make_temp_dir(reader->setting.scratch.s, &folder, reader->err))
+    if (!fs_make_temp_dir(reader->native.scratch.s, &folder, reader->err))
         return false;
     reader->archive = path;
-    reader->setting.context.unpacked = true;
+    reader->native.context.unpacked = true;
     if (unpack_matching(path, patterns.s, folder.s, &cause))
         ok = read_folder(reader, path, folder.s);
     else
         strv_addf(reader->import->rejects, "%s: %s", path, cause.message);
     reader->archive = NULL;
-    reader->setting.context.unpacked = false;
+    reader->native.context.unpacked = false;
     fs_remove_tree(folder.s, NULL);
     return ok;
 }
@@ -159,7 +158,7 @@ static const struct toolchain *toolchain_of_file(const char *path)
     return toolchain;
 }
 
-static bool read_all(struct reader *reader, const struct strv *paths)
+static bool read_all(struct native_reader *reader, const struct strv *paths)
 {
     bool ok = true;
     const struct toolchain *toolchain;
@@ -180,14 +179,16 @@ static bool read_all(struct reader *reader, const struct strv *paths)
 
 bool import_native(const struct native_import *import, const struct strv *paths, prof_error *err)
 {
-    struct reader reader = {import, .err = err};
+    struct native_reader reader = {import, .err = err};
     struct profile known = {0};
     bool ok =
-        native_open(&reader.setting, import->store, import->package, import->request->root, err) &&
-        snapshot_add_units(import->package, &known, err);
-    reader.setting.context.known = &known;
-    ok = ok && read_all(&reader, paths);
-    native_close(&reader.setting);
+        native_open(&reader.native, import->store, import->package, import->request->root, err);
+    reader.native.context.known = &known;
+    if (ok)
+        ok = snapshot_add_units(import->package, &known, err);
+    if (ok)
+        ok = read_all(&reader, paths);
+    native_close(&reader.native);
     profile_clear(&known);
     return ok;
 }

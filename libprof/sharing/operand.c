@@ -14,9 +14,11 @@ static bool load_run_file(struct store *store, const struct buf *content, struct
 {
     struct run_summary summary;
     struct package package = {0};
-    const bool ok = run_file_decode(content->data, content->len, &summary, NULL, err) &&
-                    package_load(store, summary.package_name, &package, err) &&
-                    collect_run_data(&package, content->data, content->len, profile, err);
+    if (!run_file_decode(content->data, content->len, &summary, NULL, err))
+        return false;
+    bool ok = package_load(store, summary.package_name, &package, err);
+    if (ok)
+        ok = collect_run_data(&package, content->data, content->len, profile, err);
     package_clear(&package);
     return ok;
 }
@@ -43,11 +45,13 @@ static bool load_bundle(const struct store *store, const char *path, const struc
                         struct profile *profile, prof_error *err)
 {
     struct bundle bundle = {0};
-    const bool ok = bundle_decode(buf_str(content), content->len, &bundle, err) &&
-                    bundle_get_profile(&bundle, profile, err) &&
-                    (!bundle.runs.len || add_bundled_runs(store, path, &bundle, profile, err)) &&
-                    (profile_total(profile) ||
-                     fail_as(err, PROF_ERROR_NO_PROFILE, "it has no counts that can be used here"));
+    bool ok = bundle_decode(buf_str(content), content->len, &bundle, err);
+    if (ok)
+        ok = bundle_get_profile(&bundle, profile, err);
+    if (ok && bundle.runs.len)
+        ok = add_bundled_runs(store, path, &bundle, profile, err);
+    if (ok && !profile_total(profile))
+        ok = fail_as(err, PROF_ERROR_NO_PROFILE, "it has no counts that can be used here");
     bundle_clear(&bundle);
     return ok || fail_in(err, path);
 }
@@ -56,8 +60,9 @@ bool operand_load_bundle(const struct store *store, const char *path, struct pro
                          prof_error *err)
 {
     struct buf content = {0};
-    const bool ok = fs_read(path, BUNDLE_MAX_BYTES, &content, err) &&
-                    load_bundle(store, path, &content, profile, err);
+    bool ok = fs_read(path, BUNDLE_MAX_BYTES, &content, err);
+    if (ok)
+        ok = load_bundle(store, path, &content, profile, err);
     buf_free(&content);
     return ok;
 }
@@ -81,11 +86,16 @@ static bool load_file(struct store *store, const char *path, struct operand *ope
     return ok;
 }
 
+bool operand_is_file(const struct store *store, const char *name)
+{
+    const bool is_package = fs_exists(path_of("%s/record", store_package_dir(store, name).s).s);
+    return !is_package && fs_exists(name) && !fs_is_dir(name);
+}
+
 bool operand_load(struct store *store, const char *name, struct operand *operand, prof_error *err)
 {
     *operand = (struct operand){0};
-    const bool is_package = fs_exists(path_of("%s/record", store_package_dir(store, name).s).s);
-    if (!is_package && fs_exists(name) && !fs_is_dir(name))
+    if (operand_is_file(store, name))
         return load_file(store, name, operand, err);
     return collect_named(store, name, &operand->package, &operand->profile, err);
 }

@@ -10,8 +10,9 @@ struct operand {
     struct package package; /* `exists` only if a package was named */
 };
 
-/* A package goes before a file of the same name, which may well be its program. Clear it either
- * way. */
+/* A package goes before a file of the same name, which may well be its program. */
+bool operand_is_file(const struct store *store, const char *name);
+/* Clear the operand in either case. */
 bool operand_load(struct store *store, const char *name, struct operand *operand, prof_error *err);
 void operand_clear(struct operand *operand);
 

@@ -11,9 +11,9 @@
 #include "bundle/index.h"
 #include "profile/trim.h"
 #include "sharing/export.h"
+#include "sharing/operand.h"
 
-/* Everything is made ready in `staging` first, so that a failure leaves the repository as it was.
- */
+/* All is made ready in `staging` first, so that a failure leaves the repository as it was. */
 struct publisher {
     struct store *store;
     const char *dir;
@@ -32,41 +32,32 @@ static struct path staged(const struct publisher *publisher, const char *name)
 static bool install(const struct publisher *publisher, const char *name)
 {
     const struct path from = staged(publisher, name), to = path_of("%s/%s", publisher->dir, name);
-    return (chmod(from.s, 0644) == 0 && rename(from.s, to.s) == 0) ||
-           fail_errno(publisher->err, to.s);
+    if (chmod(from.s, 0644) != 0 || rename(from.s, to.s) != 0)
+        return fail_errno(publisher->err, to.s);
+    return true;
 }
 
-static bool load(const struct publisher *publisher, const char *operand, struct bundle *bundle)
-{
-    struct store *store = publisher->store;
-    const bool is_package = fs_exists(path_of("%s/record", store_package_dir(store, operand).s).s);
-    if (!is_package && fs_exists(operand) && !fs_is_dir(operand))
-        return bundle_read(operand, bundle, publisher->err);
-    return export_bundle(store, operand, true, bundle, publisher->err);
-}
-
+/* Leaves the bundle with its profile alone, without the counters that can hold a user's data. */
 static bool make_public(const struct publisher *publisher, const char *operand,
-                        struct bundle *public)
+                        struct bundle *bundle)
 {
-    struct bundle bundle = {0};
     struct profile profile = {0};
     prof_error *err = publisher->err;
-    bool ok = load(publisher, operand, &bundle) &&
-              (bundle_get_profile(&bundle, &profile, err) || fail_in(err, operand));
-    if (ok && bundle.runs.len)
+    bool ok = bundle_get_profile(bundle, &profile, err) || fail_in(err, operand);
+    if (ok && bundle->runs.len)
         warn_to(publisher->store->warner,
                 "%s: leaving out %zu run files, which only the machine that built their programs "
                 "can translate",
-                operand, bundle.runs.len);
+                operand, bundle->runs.len);
     profile_drop_private(&profile);
-    ok = ok &&
-         (profile_total(&profile) ||
-          fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts to publish", operand)) &&
-         package_name_check(bundle.package, err) &&
-         bundle_set_profile(public, bundle.package, &profile, err);
+    if (ok && !profile_total(&profile))
+        ok = fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts to publish", operand);
+    while (bundle->runs.len)
+        buf_free(&bundle->runs.at[--bundle->runs.len].data);
+    if (ok)
+        ok = bundle_set_profile(bundle, bundle->package, &profile, err);
     profile_clear(&profile);
-    bundle_clear(&bundle);
-    return ok;
+    return ok && package_name_check(bundle->package, err);
 }
 
 static bool stage_bundle(struct publisher *publisher, const struct bundle *bundle)
@@ -89,18 +80,6 @@ static bool stage_bundle(struct publisher *publisher, const struct bundle *bundl
     return true;
 }
 
-static bool read_index(struct publisher *publisher)
-{
-    const struct path path = path_of("%s/" INDEX_FILE, publisher->dir);
-    struct buf text = {0};
-    const bool ok = !fs_exists(path.s) ||
-                    (fs_read(path.s, INDEX_MAX_BYTES, &text, publisher->err) &&
-                     (index_decode(text.data, text.len, &publisher->index, publisher->err) ||
-                      fail_in(publisher->err, path.s)));
-    buf_free(&text);
-    return ok;
-}
-
 /* gpg keeps the terminal, on which it may ask for a passphrase. */
 static bool sign_index(const struct publisher *publisher, const char *key)
 {
@@ -110,24 +89,33 @@ static bool sign_index(const struct publisher *publisher, const char *key)
                           (char *)key, "--output", signature.s,     "--",
                           index.s,     NULL};
     struct proc_result ended;
-    return proc_run(&(struct proc){argv, .out_to_stderr = true}, &ended, publisher->err) &&
-           (ended.status == 0 || fail(publisher->err, "gpg could not sign with the key '%s'", key));
+    if (!proc_run(&(struct proc){argv, .out_to_stderr = true}, &ended, publisher->err))
+        return false;
+    return ended.status == 0 || fail(publisher->err, "gpg could not sign with the key '%s'", key);
 }
 
 static bool stage(struct publisher *publisher, char *const *operands, const char *key)
 {
-    bool ok = read_index(publisher);
+    const struct path index = path_of("%s/" INDEX_FILE, publisher->dir);
+    prof_error *err = publisher->err;
+    bool ok = !fs_exists(index.s) || index_read(index.s, index.s, &publisher->index, err);
     for (; ok && *operands; operands++) {
         struct bundle bundle = {0};
-        ok = make_public(publisher, *operands, &bundle) && stage_bundle(publisher, &bundle);
+        ok = operand_is_file(publisher->store, *operands)
+                 ? bundle_read(*operands, &bundle, err)
+                 : export_bundle(publisher->store, *operands, true, &bundle, err);
+        if (ok)
+            ok = make_public(publisher, *operands, &bundle);
+        if (ok)
+            ok = stage_bundle(publisher, &bundle);
         bundle_clear(&bundle);
     }
     struct buf text = {0};
     index_encode(&publisher->index, &text);
-    ok = ok && fs_write(staged(publisher, INDEX_FILE).s, &text, FS_DURABLE, publisher->err) &&
-         (!key || sign_index(publisher, key));
+    if (ok)
+        ok = fs_write(staged(publisher, INDEX_FILE).s, &text, FS_DURABLE, err);
     buf_free(&text);
-    return ok;
+    return ok && key ? sign_index(publisher, key) : ok;
 }
 
 static bool install_all(const struct publisher *publisher, bool is_signed)
@@ -139,8 +127,9 @@ static bool install_all(const struct publisher *publisher, bool is_signed)
     if (!is_signed && fs_exists(signature.s))
         warn_to(publisher->store->warner, "%s is of the earlier index; sign the new one",
                 signature.s);
-    return install(publisher, INDEX_FILE) &&
-           (!is_signed || install(publisher, INDEX_SIGNATURE_FILE));
+    if (!install(publisher, INDEX_FILE))
+        return false;
+    return !is_signed || install(publisher, INDEX_SIGNATURE_FILE);
 }
 
 bool publish(struct store *store, const char *dir, char *const *operands, const char *key,
@@ -150,10 +139,13 @@ bool publish(struct store *store, const char *dir, char *const *operands, const 
     if (!fs_make_dirs(dir, 0755, err))
         return false;
     const int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = ((lock >= 0 && flock(lock, LOCK_EX) == 0) || fail_errno(err, dir)) &&
-              fs_make_temp_dir(dir, &publisher.staging, err);
+    bool ok = lock >= 0 && flock(lock, LOCK_EX) == 0
+                  ? fs_make_temp_dir(dir, &publisher.staging, err)
+                  : fail_errno(err, dir);
     if (ok) {
-        ok = stage(&publisher, operands, key) && install_all(&publisher, key != NULL);
+        ok = stage(&publisher, operands, key);
+        if (ok)
+            ok = install_all(&publisher, key != NULL);
         fs_remove_tree(publisher.staging.s, NULL);
     }
     if (lock >= 0)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/strv.h"
-#include "trace/nest.h"
 
 static const struct known_name {
     const char *name;
@@ -45,25 +44,27 @@ static const struct known_name {
     {"Inference", ROLE_INFERENCE, SIDE_FRONTEND},
 };
 
-struct walk {
+struct attributor {
     struct trace *trace;
     const char *known; /* for each text, an index in known_names */
     trace_str file_key, module_key, function_key;
     struct buf scratch;
 };
 
-static trace_str text_arg(const struct walk *walk, const struct trace_span *span, trace_str key)
+static trace_str text_arg(const struct attributor *walk, const struct trace_span *span,
+                          trace_str key)
 {
     const struct trace_arg *arg = span->arg_count ? trace_arg(walk->trace, span, key) : NULL;
     return arg ? arg->text : 0;
 }
 
-static const struct known_name *known_name(const struct walk *walk, const struct trace_span *span)
+static const struct known_name *known_name(const struct attributor *walk,
+                                           const struct trace_span *span)
 {
     return &known_names[(uint8_t)walk->known[span->name]];
 }
 
-static trace_str own_file(const struct walk *walk, const struct trace_span *span)
+static trace_str own_file(const struct attributor *walk, const struct trace_span *span)
 {
     const bool is_unit = known_name(walk, span)->role == ROLE_UNIT;
     if (!is_unit && span->parent != TRACE_NO_SPAN)
@@ -73,7 +74,7 @@ static trace_str own_file(const struct walk *walk, const struct trace_span *span
 }
 
 /* For spans outside any named unit. Clang names its source only when it optimises the module. */
-static trace_str default_file(const struct walk *walk, const char *label)
+static trace_str default_file(const struct attributor *walk, const char *label)
 {
     const struct trace *trace = walk->trace;
     const trace_str opt_module = trace_find(trace, "OptModule");
@@ -88,7 +89,8 @@ static trace_str default_file(const struct walk *walk, const char *label)
 }
 
 /* 0 for LLVM's "(f, g)", a cycle of calls, whose functions have spans of their own. */
-static trace_str own_function(struct walk *walk, const struct trace_span *span, enum span_role role)
+static trace_str own_function(struct attributor *walk, const struct trace_span *span,
+                              enum span_role role)
 {
     const char *name = trace_text(walk->trace, span->detail);
     if (!span->detail)
@@ -107,14 +109,15 @@ static trace_str own_function(struct walk *walk, const struct trace_span *span, 
     return trace_intern_len(walk->trace, walk->scratch.data, walk->scratch.len);
 }
 
-static bool is_in_julia_library(const struct walk *walk, const struct trace_span *span,
+static bool is_in_julia_library(const struct attributor *walk, const struct trace_span *span,
                                 trace_str module)
 {
     return str_matches(trace_text(walk->trace, module), "Base Base.* Core Core.*") ||
            strstr(trace_text(walk->trace, text_arg(walk, span, walk->file_key)), "/julia/stdlib/");
 }
 
-static void find_function(struct walk *walk, struct trace_span *span, struct span_facts *facts)
+static void find_function(struct attributor *walk, struct trace_span *span,
+                          struct span_facts *facts)
 {
     const trace_str function = own_function(walk, span, facts->role);
     if (facts->role == ROLE_INFERENCE) {
@@ -129,7 +132,7 @@ static void find_function(struct walk *walk, struct trace_span *span, struct spa
 }
 
 /* `facts` arrives as a copy of the parent's. */
-static void refine(struct walk *walk, struct trace_span *span, struct span_facts *facts)
+static void refine(struct attributor *walk, struct trace_span *span, struct span_facts *facts)
 {
     const struct known_name *known = known_name(walk, span);
     if (facts->role == ROLE_HEADER)
@@ -197,7 +200,7 @@ bool trace_attribute(struct attributed *attributed, const char *label, prof_erro
 {
     struct trace *trace = &attributed->trace;
     trace_nest(trace);
-    struct walk walk = {
+    struct attributor walk = {
         .trace = trace,
         .known = index_known_names(attributed),
         .file_key = trace_find(trace, "file"),

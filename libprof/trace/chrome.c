@@ -19,16 +19,16 @@ struct event {
     uint32_t first_arg, arg_count;
 };
 
-struct reader {
+struct chrome_reader {
     struct trace *trace;
-    struct source *in;
+    struct stream *in;
     VEC(struct event) open;
     int64_t latest;
     uint32_t thread; /* of the last span */
 };
 
 /* A value of any other type is skipped, and gives an empty text. */
-static inline struct scan_text read_string(struct source *in)
+static inline struct scan_text read_string(struct stream *in)
 {
     if (scan_peek(in) == '"')
         return scan_string(in);
@@ -36,14 +36,14 @@ static inline struct scan_text read_string(struct source *in)
     return (struct scan_text){"", 0};
 }
 
-static inline trace_str read_text(struct reader *reader)
+static inline trace_str read_text(struct chrome_reader *reader)
 {
     const struct scan_text text = read_string(reader->in);
     return trace_intern_len(reader->trace, text.at, text.len);
 }
 
 /* Some tools put the number in quotes. */
-static int64_t read_unusual_time(struct source *in)
+static int64_t read_unusual_time(struct stream *in)
 {
     if (scan_at_number(in))
         return scan_number_scaled(scan_number(in), 3);
@@ -55,14 +55,14 @@ static int64_t read_unusual_time(struct source *in)
 }
 
 /* Microseconds, as nanoseconds. */
-static inline int64_t read_time(struct source *in)
+static inline int64_t read_time(struct stream *in)
 {
     int64_t us;
     return scan_take_plain_number(in, &us) ? us * NS_PER_US : read_unusual_time(in);
 }
 
 /* A name is given a number. */
-static int64_t read_unusual_id(struct source *in)
+static int64_t read_unusual_id(struct stream *in)
 {
     if (scan_at_number(in))
         return scan_number_scaled(scan_number(in), 0);
@@ -70,14 +70,14 @@ static int64_t read_unusual_id(struct source *in)
     return name.len ? (int64_t)(hash_bytes(name.at, name.len) >> 33) : 0;
 }
 
-__attribute__((always_inline)) static inline int64_t read_id(struct source *in)
+__attribute__((always_inline)) static inline int64_t read_id(struct stream *in)
 {
     int64_t id;
     return scan_take_plain_number(in, &id) ? id : read_unusual_id(in);
 }
 
 /* Keeps text and numbers; true counts as 1. */
-static void read_other_arg(struct reader *reader, struct event *event, trace_str key)
+static void read_other_arg(struct chrome_reader *reader, struct event *event, trace_str key)
 {
     struct trace_arg arg = {.key = key, .is_number = true, .number = NAN};
     if (scan_at_number(reader->in)) {
@@ -98,9 +98,9 @@ static void read_other_arg(struct reader *reader, struct event *event, trace_str
         trace->failed = true;
 }
 
-static void read_arg(struct reader *reader, struct event *event)
+static void read_arg(struct chrome_reader *reader, struct event *event)
 {
-    struct source *in = reader->in;
+    struct stream *in = reader->in;
     const struct scan_text key = scan_string(in);
     if (scan_text_is(key, "detail")) {
         scan_colon(in);
@@ -120,7 +120,7 @@ static void read_arg(struct reader *reader, struct event *event)
     }
 }
 
-static inline void read_args(struct reader *reader, struct event *event)
+static inline void read_args(struct chrome_reader *reader, struct event *event)
 {
     scan_each_member (reader->in) {
         if (scan_take_key(reader->in, "detail"))
@@ -130,7 +130,7 @@ static inline void read_args(struct reader *reader, struct event *event)
     }
 }
 
-static inline char read_phase(struct source *in)
+static inline char read_phase(struct stream *in)
 {
     const char *at = in->at;
     if (at[0] == '"' && at[1] >= 'A' && at[1] != '\\' && at[2] == '"') {
@@ -142,7 +142,7 @@ static inline char read_phase(struct source *in)
 }
 
 /* A fifth of Clang's events are totals, which its order of keys lets us drop unread. */
-static inline void read_name(struct reader *reader, struct event *event)
+static inline void read_name(struct chrome_reader *reader, struct event *event)
 {
     if (event->start || event->phase != 'X' ||
         strncmp(reader->in->at, "\"" TOTAL, strlen("\"" TOTAL)) != 0) {
@@ -153,9 +153,9 @@ static inline void read_name(struct reader *reader, struct event *event)
     scan_string(reader->in);
 }
 
-enum member { PID, TID, TS, PH, DUR, NAME, ARGS, ID, CAT };
+enum event_member { PID, TID, TS, PH, DUR, NAME, ARGS, ID, CAT };
 
-static inline int take_member_key(struct source *in)
+static inline int take_member_key(struct stream *in)
 {
     return scan_take_key(in, "pid")    ? PID
            : scan_take_key(in, "tid")  ? TID
@@ -169,9 +169,9 @@ static inline int take_member_key(struct source *in)
                                        : scan_key(in, "pid tid ts ph dur name args id cat");
 }
 
-static inline void read_member(struct reader *reader, struct event *event)
+static inline void read_member(struct chrome_reader *reader, struct event *event)
 {
-    struct source *in = reader->in;
+    struct stream *in = reader->in;
     switch (take_member_key(in)) {
     case PID:
         event->pid = read_id(in);
@@ -206,7 +206,7 @@ static inline void read_member(struct reader *reader, struct event *event)
 }
 
 /* NULL if the event is left out. */
-static inline struct trace_span *add_span(struct reader *reader, const struct event *event)
+static inline struct trace_span *add_span(struct chrome_reader *reader, const struct event *event)
 {
     struct trace *trace = reader->trace;
     if ((event->is_total || !event->start) &&
@@ -243,7 +243,7 @@ static bool is_ended_by(const struct event *begin, const struct event *end, bool
     return begin->phase == 'b' && begin->id == end->id && (end->id || begin->tid == end->tid);
 }
 
-static struct event *find_begin(struct reader *reader, const struct event *end, bool by_name)
+static struct event *find_begin(struct chrome_reader *reader, const struct event *end, bool by_name)
 {
     for (size_t i = reader->open.len; i > 0; i--)
         if (is_ended_by(&reader->open.at[i - 1], end, by_name))
@@ -252,7 +252,7 @@ static struct event *find_begin(struct reader *reader, const struct event *end, 
 }
 
 /* An end without a beginning is ignored, as in a trace whose start was lost. */
-static void end_pair(struct reader *reader, const struct event *end)
+static void end_pair(struct chrome_reader *reader, const struct event *end)
 {
     struct event *begin = find_begin(reader, end, true);
     if (!begin && end->phase == 'E')
@@ -269,20 +269,20 @@ static void end_pair(struct reader *reader, const struct event *end)
     memmove(begin, begin + 1, after * sizeof *begin);
 }
 
-static void begin_pair(struct reader *reader, const struct event *event)
+static void begin_pair(struct chrome_reader *reader, const struct event *event)
 {
     if (!format_check_times(reader->in, event->start, 0))
         return;
     if (reader->open.len == TRACE_MAX_OPEN)
-        source_fail(reader->in, "more than the limit of %d open spans", TRACE_MAX_OPEN);
+        stream_fail(reader->in, "more than the limit of %d open spans", TRACE_MAX_OPEN);
     else if (!vec_add_quickly(&reader->open, *event))
-        source_fail_memory(reader->in);
+        stream_fail_memory(reader->in);
     if (event->start > reader->latest)
         reader->latest = event->start;
 }
 
 /* False if this shows that the array holds something other than events. */
-static bool read_event(struct reader *reader, bool *is_trace)
+static bool read_event(struct chrome_reader *reader, bool *is_trace)
 {
     struct event event = {.start = NO_TIME, .first_arg = (uint32_t)reader->trace->args.len};
     const bool is_object = scan_peek(reader->in) == '{';
@@ -301,14 +301,14 @@ static bool read_event(struct reader *reader, bool *is_trace)
     return *is_trace || (is_object && !event.has_members);
 }
 
-static bool at_array_end(struct source *in, bool is_bare)
+static bool at_array_end(struct stream *in, bool is_bare)
 {
-    return scan_take(in, ']') || (is_bare && !source_left(in));
+    return scan_take(in, ']') || (is_bare && !stream_left(in));
 }
 
-void chrome_read_events(struct trace *trace, struct source *in, bool is_bare)
+void chrome_read_events(struct trace *trace, struct stream *in, bool is_bare)
 {
-    struct reader reader = {.trace = trace, .in = in, .latest = -TRACE_MAX_DURATION};
+    struct chrome_reader reader = {.trace = trace, .in = in, .latest = -TRACE_MAX_DURATION};
     bool is_trace = !is_bare;
     if (!scan_take(in, '['))
         scan_fail_expecting(in, "an array of events");

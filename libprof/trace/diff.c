@@ -8,14 +8,11 @@ struct change {
     double before_us, after_us; /* NAN where a build has no such row */
     double lost_us;
     uint64_t key;
-    const struct ledger *ledger; /* one that has the name */
+    const struct totals *totals; /* one that has the name */
     uint32_t row;
 };
 
-struct changes {
-    VEC(struct change) all;
-    bool failed;
-};
+typedef VEC(struct change) change_list;
 
 double trace_diff_growth(const struct trace_summary *before, const struct trace_summary *after)
 {
@@ -25,12 +22,12 @@ double trace_diff_growth(const struct trace_summary *before, const struct trace_
                         : INFINITY;
 }
 
-static double time_us(const struct section *section, const struct ledger *ledger, uint64_t key)
+static double time_us(const struct report_section *section, const struct totals *totals,
+                      uint64_t key)
 {
-    const uint32_t row = keys_find(&ledger->keys, key);
-    return row == LEDGER_NONE
-               ? NAN
-               : (double)ledger_row(ledger, row)->figures[section->order] / NS_PER_US;
+    const uint32_t row = keys_find(&totals->keys, key);
+    return row == NO_ROW ? NAN
+                         : (double)totals_row(totals, row)->figures[section->order] / NS_PER_US;
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -40,28 +37,27 @@ static int compare_changes(const void *first, const void *second)
 }
 
 /* Every row of `after`, and those that only `before` has; the most time lost first. */
-static struct changes find_changes(const struct section *section, const struct ledger *before,
-                                   const struct ledger *after)
+static bool find_changes(const struct report_section *section, const struct totals *before,
+                         const struct totals *after, change_list *changes)
 {
-    struct changes changes = {0};
-    const struct ledger *const ledgers[] = {after, before};
-    for (size_t i = 0; i < COUNT_OF(ledgers); i++) {
-        for (uint32_t row = 0; row < ledger_len(ledgers[i]); row++) {
-            const uint64_t key = ledgers[i]->keys.hashes.at[row];
+    const struct totals *const builds[] = {after, before};
+    for (size_t i = 0; i < COUNT_OF(builds); i++) {
+        for (uint32_t row = 0; row < totals_len(builds[i]); row++) {
+            const uint64_t key = builds[i]->keys.hashes.at[row];
             const double was = time_us(section, before, key), is = time_us(section, after, key);
-            const struct change change = {was, is,         fmax(is, 0) - fmax(was, 0),
-                                          key, ledgers[i], row};
-            if (section_lists(section, ledger_row(ledgers[i], row)) && change.lost_us != 0 &&
-                (ledgers[i] == after || isnan(is)))
-                changes.failed |= !vec_add(&changes.all, change);
+            const struct change change = {was, is, fmax(is, 0) - fmax(was, 0), key, builds[i], row};
+            if (section_lists(section, totals_row(builds[i], row)) && change.lost_us != 0 &&
+                (builds[i] == after || isnan(is)) && !vec_add(changes, change))
+                return false;
         }
     }
-    vec_sort(&changes.all, compare_changes);
-    return changes;
+    vec_sort(changes, compare_changes);
+    return true;
 }
 
 /* With a limit on its rows, the table is for people and lists only what became slower. */
-static struct table change_table(const struct section *section, const struct trace_summary *before,
+static struct table change_table(const struct report_section *section,
+                                 const struct trace_summary *before,
                                  const struct trace_summary *after, struct section_limits limits)
 {
     static const struct table_column columns[] = {
@@ -72,10 +68,11 @@ static struct table change_table(const struct section *section, const struct tra
         {"Name", TABLE_TEXT, "name"},
         {0},
     };
-    struct changes changes =
-        find_changes(section, &before->ledgers[section->ledger], &after->ledgers[section->ledger]);
-    struct table table = {.columns = columns, .failed = changes.failed};
-    vec_each (change, &changes.all) {
+    change_list changes = {0};
+    struct table table = {.columns = columns};
+    table.failed = !find_changes(section, &before->totals[section->totals],
+                                 &after->totals[section->totals], &changes);
+    vec_each (change, &changes) {
         if (table.depths.len == limits.rows || (limits.rows != SIZE_MAX && change->lost_us < 0))
             break;
         table_row(&table, 0);
@@ -83,9 +80,9 @@ static struct table change_table(const struct section *section, const struct tra
         table_number(&table, change->after_us);
         table_number(&table, round(change->lost_us * NS_PER_US) / NS_PER_US);
         table_number(&table, change->before_us > 0 ? change->lost_us / change->before_us : NAN);
-        section_add_name(&table, change->ledger, change->row, limits.name_len);
+        section_add_name(&table, change->totals, change->row, limits.name_len);
     }
-    vec_free(&changes.all);
+    vec_free(&changes);
     return table;
 }
 
@@ -98,7 +95,7 @@ bool trace_diff_text(const struct trace_summary *before, const struct trace_summ
             100 * trace_diff_growth(before, after));
     const struct section_limits limits = {.rows = top, .name_len = SECTION_TEXT_NAME_LEN};
     bool ok = true;
-    for (const struct section *section = trace_sections; ok && section->key; section++) {
+    for (const struct report_section *section = trace_sections; ok && section->key; section++) {
         struct table table = change_table(section, before, after, limits);
         if (table.depths.len) {
             fprintf(out, "\n%s\n", section->title);
@@ -119,7 +116,7 @@ bool trace_diff_json(const struct trace_summary *before, const struct trace_summ
     json_double(&json, "after_us", (double)after->busy / NS_PER_US);
     json_double(&json, "growth", trace_diff_growth(before, after));
     bool ok = true;
-    for (const struct section *section = trace_sections; ok && section->key; section++) {
+    for (const struct report_section *section = trace_sections; ok && section->key; section++) {
         struct table table = change_table(section, before, after, SECTION_NO_LIMITS);
         ok = table_write_json(&table, &json, section->key);
         table_free(&table);

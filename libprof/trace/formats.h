@@ -1,6 +1,6 @@
 /*
  * The reader of each format, for read.c. Each sets `in->recognised` once it is sure that the input
- * is its own, and reports damage through source_fail.
+ * is its own, and reports damage through stream_fail.
  */
 #ifndef TRACE_FORMATS_H
 #define TRACE_FORMATS_H
@@ -12,21 +12,21 @@
 enum { TRACE_MAX_OPEN = 10000 };
 
 /* An array of Chrome events. A bare one, which is the whole file, may lack its end. */
-void chrome_read_events(struct trace *trace, struct source *in, bool is_bare);
+void chrome_read_events(struct trace *trace, struct stream *in, bool is_bare);
 /* The "runs" array of a SARIF file. */
-void gcc_read_sarif_runs(struct trace *trace, struct source *in);
+void gcc_read_sarif_runs(struct trace *trace, struct stream *in);
 /* These are given input that starts with their magic. */
 #define GHC_EVENTLOG_MAGIC "hdrbhetb"
 #define NINJA_LOG_MAGIC "# ninja log v"
-void ghc_read_eventlog(struct trace *trace, struct source *in);
-void ninja_read_log(struct trace *trace, struct source *in);
+void ghc_read_eventlog(struct trace *trace, struct stream *in);
+void ninja_read_log(struct trace *trace, struct stream *in);
 
 /*
  * These take one line of a build's output, with the rest of its table, and ignore any other line.
  * Neither format has a clock, so spans follow each other from `*now`.
  */
-void gcc_read_report(struct trace *trace, struct source *in, const char *line, int64_t *now);
-void ghc_read_timing(struct trace *trace, struct source *in, char *line, int64_t *now);
+void gcc_read_report(struct trace *trace, struct stream *in, const char *line, int64_t *now);
+void ghc_read_timing(struct trace *trace, struct stream *in, char *line, int64_t *now);
 
 /* "Float out(FOS {...}) [Lib]" is a phase, its settings and a module. */
 struct ghc_label {
@@ -37,12 +37,12 @@ struct trace_span *ghc_add_phase(struct trace *trace, uint32_t thread, struct gh
                                  int64_t start, int64_t duration);
 
 /* Fails the input if a span's times are out of range. */
-static inline bool format_check_times(struct source *in, int64_t start, int64_t duration)
+static inline bool format_check_times(struct stream *in, int64_t start, int64_t duration)
 {
     if (start < -TRACE_MAX_DURATION || start > TRACE_MAX_START)
-        return source_fail(in, "a time is missing or out of range");
+        return stream_fail(in, "a time is missing or out of range");
     return (duration >= 0 && duration <= TRACE_MAX_DURATION) ||
-           source_fail(in, "a duration is negative or out of range");
+           stream_fail(in, "a duration is negative or out of range");
 }
 
 /* A quantity read as a double, as a whole number; -1 if it is negative, too large or no number. */

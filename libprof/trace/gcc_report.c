@@ -5,9 +5,9 @@
 #include "trace/formats.h"
 
 /* One table while it is read. */
-struct report {
+struct time_report {
     struct trace *trace;
-    struct source *in;
+    struct stream *in;
     int64_t start, phases_end;
     size_t root; /* the index of the TOTAL row's span */
     trace_str file;
@@ -17,7 +17,7 @@ struct report {
  * The "phase" rows add up to the total, so they follow each other inside it. Every other timer
  * overlaps them: it keeps its duration, and takes no room.
  */
-static void add_row(struct report *report, const char *name, double seconds, double bytes)
+static void add_row(struct time_report *report, const char *name, double seconds, double bytes)
 {
     struct trace *trace = report->trace;
     const int64_t duration = format_whole(seconds * 1e9), alloc = format_whole(bytes);
@@ -59,7 +59,7 @@ static double take_figure(char **at)
 }
 
 /* " NAME : [usr sys] wall GGC", each figure with a share in brackets. Gives the row's name. */
-static const char *read_row(struct report *report, char *line)
+static const char *read_row(struct time_report *report, char *line)
 {
     char *colon = strrchr(line, ':');
     if (!colon)
@@ -85,21 +85,21 @@ static const char *read_row(struct report *report, char *line)
     return name;
 }
 
-void gcc_read_report(struct trace *trace, struct source *in, const char *line, int64_t *now)
+void gcc_read_report(struct trace *trace, struct stream *in, const char *line, int64_t *now)
 {
     if (!str_starts(line + strspn(line, " \t"), "Time variable") || !strstr(line, "GGC"))
         return;
     in->recognised = true;
-    struct report report = {trace, in, .start = *now, .phases_end = *now};
+    struct time_report report = {trace, in, .start = *now, .phases_end = *now};
     char *row;
-    while ((row = source_line(in)) && !str_eq(read_row(&report, row), "TOTAL"))
+    while ((row = stream_line(in)) && !str_eq(read_row(&report, row), "TOTAL"))
         ;
     if (!row)
-        source_fail(in, "the time report has no TOTAL row");
+        stream_fail(in, "the time report has no TOTAL row");
     *now = report.start;
 }
 
-static void read_elapsed(struct source *in, double figures[2])
+static void read_elapsed(struct stream *in, double figures[2])
 {
     scan_each_member (in) {
         const int figure = scan_key_or_skip(in, "wall ggc_mem");
@@ -108,9 +108,9 @@ static void read_elapsed(struct source *in, double figures[2])
     }
 }
 
-static void read_timevar(struct report *report)
+static void read_timevar(struct time_report *report)
 {
-    struct source *in = report->in;
+    struct stream *in = report->in;
     char name[256] = "";
     double figures[2] = {0};
     in->recognised = true;
@@ -127,9 +127,10 @@ static void read_timevar(struct report *report)
 }
 
 /* Follows `path` through objects and any arrays on the way, and calls `read` at its end. */
-static void descend(struct report *report, const char *const *path, void (*read)(struct report *))
+static void descend(struct time_report *report, const char *const *path,
+                    void (*read)(struct time_report *))
 {
-    struct source *in = report->in;
+    struct stream *in = report->in;
     const bool is_array = scan_peek(in) == '[';
     if (is_array && !scan_first(in, '[', ']'))
         return;
@@ -145,14 +146,14 @@ static void descend(struct report *report, const char *const *path, void (*read)
 }
 
 /* The first artifact is the source that was compiled. */
-static void read_uri(struct report *report)
+static void read_uri(struct time_report *report)
 {
     const struct scan_text uri = scan_string(report->in);
     if (!report->file)
         report->file = trace_intern_len(report->trace, uri.at, uri.len);
 }
 
-static void read_run(struct report *report)
+static void read_run(struct time_report *report)
 {
     static const char *const to_timevars[] = {"properties", "gcc/timeReport", "timevars", NULL};
     static const char *const to_uri[] = {"location", "uri", NULL};
@@ -169,9 +170,9 @@ static void read_run(struct report *report)
         report->trace->spans.at[report->root].detail = report->file;
 }
 
-void gcc_read_sarif_runs(struct trace *trace, struct source *in)
+void gcc_read_sarif_runs(struct trace *trace, struct stream *in)
 {
-    struct report report = {.trace = trace, .in = in};
+    struct time_report report = {.trace = trace, .in = in};
     scan_each_element (in)
         read_run(&report);
 }

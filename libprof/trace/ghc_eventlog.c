@@ -30,9 +30,9 @@ struct worker {
     uint32_t open;
 };
 
-struct reader {
+struct eventlog_reader {
     struct trace *trace;
-    struct source *in;
+    struct stream *in;
     struct map sizes; /* of each type of event */
     uint16_t capability;
     int64_t pid;
@@ -44,10 +44,10 @@ struct reader {
 };
 
 /* Valid until the next read; NULL if the log ends first. */
-static const char *take(struct source *in, size_t len)
+static const char *take(struct stream *in, size_t len)
 {
-    if (!source_need(in, len)) {
-        source_fail(in, "the eventlog is cut short");
+    if (!stream_need(in, len)) {
+        stream_fail(in, "the eventlog is cut short");
         return NULL;
     }
     in->at += len;
@@ -62,33 +62,33 @@ static uint64_t big_endian(const char *bytes, size_t len)
     return value;
 }
 
-static uint64_t take_number(struct source *in, size_t len)
+static uint64_t take_number(struct stream *in, size_t len)
 {
     return big_endian(take(in, len), len);
 }
 
-static bool take_tag(struct source *in, const char *tag, size_t len)
+static bool take_tag(struct stream *in, const char *tag, size_t len)
 {
-    return source_need(in, len) && scan_take_bytes(in, tag, len);
+    return stream_need(in, len) && scan_take_bytes(in, tag, len);
 }
 
-static bool read_header(struct reader *reader)
+static bool read_header(struct eventlog_reader *reader)
 {
-    struct source *in = reader->in;
+    struct stream *in = reader->in;
     bool ok = take_tag(in, GHC_EVENTLOG_MAGIC, strlen(GHC_EVENTLOG_MAGIC));
     while (ok && take_tag(in, "etb", 4)) {
         const uint64_t type = take_number(in, 2);
         if (!map_set(&reader->sizes, type, take_number(in, 2)))
-            return source_fail_memory(in);
+            return stream_fail_memory(in);
         take(in, take_number(in, 4)); /* its description */
         take(in, take_number(in, 4)); /* room for extensions */
         ok = take_tag(in, "ete", 4);
     }
     return (ok && take_tag(in, "hetehdredatb", 12)) ||
-           source_fail(in, "the eventlog's header is damaged");
+           stream_fail(in, "the eventlog's header is damaged");
 }
 
-static void add_mark(struct reader *reader, uint64_t type, int64_t time, const char *text,
+static void add_mark(struct eventlog_reader *reader, uint64_t type, int64_t time, const char *text,
                      size_t len)
 {
     static const char started[] = "GHC:started: ", finished[] = "GHC:finished: ";
@@ -112,18 +112,18 @@ static void add_mark(struct reader *reader, uint64_t type, int64_t time, const c
         .starts = starts,
     };
     if (reader->marks.len >= TRACE_MAX_SPANS)
-        source_fail(reader->in, "more than the limit of %d phase messages", TRACE_MAX_SPANS);
+        stream_fail(reader->in, "more than the limit of %d phase messages", TRACE_MAX_SPANS);
     else if (!vec_add(&reader->marks, mark))
-        source_fail_memory(reader->in);
+        stream_fail_memory(reader->in);
 }
 
-static void read_event(struct reader *reader, uint64_t type)
+static void read_event(struct eventlog_reader *reader, uint64_t type)
 {
-    struct source *in = reader->in;
+    struct stream *in = reader->in;
     const uint64_t *size = map_get(&reader->sizes, type);
     const uint64_t time = take_number(in, 8);
     if (!size || time > TRACE_MAX_DURATION) {
-        source_fail(in, "the eventlog has an event of unknown type or impossible time");
+        stream_fail(in, "the eventlog has an event of unknown type or impossible time");
         return;
     }
     const size_t len = *size == VARIABLE_SIZE ? take_number(in, 2) : *size;
@@ -149,14 +149,14 @@ static int compare_marks(const void *first, const void *second)
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->order, b->order);
 }
 
-static uint32_t last_worker(const struct reader *reader, const struct mark *mark)
+static uint32_t last_worker(const struct eventlog_reader *reader, const struct mark *mark)
 {
     const uint64_t *worker = map_get(&reader->last_worker, mark->capability);
     return worker ? (uint32_t)*worker : 0;
 }
 
 /* The module's own worker; else the first that is idle, which may be a new one. */
-static uint32_t choose_worker(const struct reader *reader, const struct mark *mark)
+static uint32_t choose_worker(const struct eventlog_reader *reader, const struct mark *mark)
 {
     if (!mark->label.module)
         return last_worker(reader, mark);
@@ -170,18 +170,18 @@ static uint32_t choose_worker(const struct reader *reader, const struct mark *ma
     return (uint32_t)idle;
 }
 
-static void start_phase(struct reader *reader, struct mark mark)
+static void start_phase(struct eventlog_reader *reader, struct mark mark)
 {
     mark.worker = choose_worker(reader, &mark);
     if (mark.worker < reader->workers.len)
         mark.worker_module = reader->workers.at[mark.worker].module;
     if (reader->open.len == TRACE_MAX_OPEN || mark.worker == MAX_WORKERS) {
-        source_fail(reader->in, "more than the limit of %d open phases or %d modules at once",
+        stream_fail(reader->in, "more than the limit of %d open phases or %d modules at once",
                     TRACE_MAX_OPEN, MAX_WORKERS);
     } else if ((mark.worker == reader->workers.len && !vec_push(&reader->workers)) ||
                !vec_add(&reader->open, mark) ||
                !map_set(&reader->last_worker, mark.capability, mark.worker)) {
-        source_fail_memory(reader->in);
+        stream_fail_memory(reader->in);
     } else {
         reader->workers.at[mark.worker].open++;
         if (mark.label.module)
@@ -190,7 +190,7 @@ static void start_phase(struct reader *reader, struct mark mark)
 }
 
 /* The latest open phase with this label, if possible one that started on the same capability. */
-static struct mark *find_start(struct reader *reader, const struct mark *finish)
+static struct mark *find_start(struct eventlog_reader *reader, const struct mark *finish)
 {
     struct mark *found = NULL;
     for (size_t i = reader->open.len; i-- > 0;) {
@@ -211,7 +211,8 @@ static bool is_module_tool(const char *phase)
     return str_matches(phase, "systool:as systool:opt systool:llc systool:clang systool:cc");
 }
 
-static void finish_phase(struct reader *reader, struct mark *start, const struct mark *finish)
+static void finish_phase(struct eventlog_reader *reader, struct mark *start,
+                         const struct mark *finish)
 {
     struct trace *trace = reader->trace;
     if (!start->label.module && is_module_tool(trace_text(trace, start->label.phase)))
@@ -224,7 +225,7 @@ static void finish_phase(struct reader *reader, struct mark *start, const struct
     memmove(start, start + 1, after * sizeof *start);
 }
 
-static void pair_marks(struct reader *reader)
+static void pair_marks(struct eventlog_reader *reader)
 {
     /* Each capability writes blocks of its own, so the file is not in order of time. */
     vec_sort(&reader->marks, compare_marks);
@@ -243,15 +244,15 @@ static void pair_marks(struct reader *reader)
                      &reader->marks.at[reader->marks.len - 1]);
 }
 
-void ghc_read_eventlog(struct trace *trace, struct source *in)
+void ghc_read_eventlog(struct trace *trace, struct stream *in)
 {
-    struct reader reader = {.trace = trace, .in = in};
+    struct eventlog_reader reader = {.trace = trace, .in = in};
     in->recognised = true;
     read_header(&reader);
     for (uint64_t type; (type = take_number(in, 2)) != EVENT_END && !in->failed;)
         read_event(&reader, type);
     if (!reader.marks.len)
-        source_fail(in, "the eventlog has no compiler phases; GHC logs them with -ddump-timings");
+        stream_fail(in, "the eventlog has no compiler phases; GHC logs them with -ddump-timings");
     pair_marks(&reader);
     map_free(&reader.sizes);
     map_free(&reader.last_worker);

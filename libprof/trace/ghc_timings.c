@@ -1,5 +1,4 @@
-/* GHC's names for its phases, and the lines of -ddump-timings: "Phase [Module]: alloc=B time=MS".
- */
+/* GHC's names of phases, and the lines of -ddump-timings: "Phase [Module]: alloc=B time=MS". */
 #include "base/hash.h"
 #include "base/strv.h"
 #include "trace/formats.h"
@@ -36,7 +35,7 @@ struct trace_span *ghc_add_phase(struct trace *trace, uint32_t thread, struct gh
     return span;
 }
 
-void ghc_read_timing(struct trace *trace, struct source *in, char *line, int64_t *now)
+void ghc_read_timing(struct trace *trace, struct stream *in, char *line, int64_t *now)
 {
     static const char before_alloc[] = ": alloc=";
     char *const label_end = strstr(line, before_alloc);
@@ -49,7 +48,7 @@ void ghc_read_timing(struct trace *trace, struct source *in, char *line, int64_t
     const int64_t duration = has_time ? format_whole(strtod(time, &at) * NS_PER_MS) : 0;
     if (!has_time || at[strspn(at, " \t")]) {
         if (in->recognised)
-            source_fail(in, "a line of GHC's timings has no time");
+            stream_fail(in, "a line of GHC's timings has no time");
         return;
     }
     in->recognised = true;

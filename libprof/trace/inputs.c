@@ -93,7 +93,7 @@ static bool load(const struct trace_inputs *inputs, const struct trace_input *in
     return trace_attribute(out, label.s, err) || fail_in(err, path);
 }
 
-struct job {
+struct reading_job {
     struct trace_inputs *inputs;
     trace_visitor *visit;
     void *context;
@@ -102,7 +102,7 @@ struct job {
     prof_error error; /* belongs to the thread that sets `failed` */
 };
 
-static bool read_input(struct job *job, size_t index, struct attributed *attributed,
+static bool read_input(struct reading_job *job, size_t index, struct attributed *attributed,
                        prof_error *err)
 {
     struct trace_input *input = &job->inputs->files.at[index];
@@ -124,7 +124,7 @@ static bool read_input(struct job *job, size_t index, struct attributed *attribu
 
 static void *work(void *argument)
 {
-    struct job *job = argument;
+    struct reading_job *job = argument;
     struct attributed attributed = {0};
     prof_error err;
     for (size_t index; !job->failed && (index = job->next++) < job->inputs->files.len;)
@@ -134,7 +134,7 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void run_on_all_cores(struct job *job)
+static void run_on_all_cores(struct reading_job *job)
 {
     cpu_set_t cores;
     size_t wanted =
@@ -155,7 +155,7 @@ bool trace_inputs_read(struct trace_inputs *inputs, trace_visitor *visit, void *
                        const struct warner *warner, prof_error *err)
 {
     strv_sort_unique(&inputs->sorted_paths);
-    struct job job = {.inputs = inputs, .visit = visit, .context = context};
+    struct reading_job job = {.inputs = inputs, .visit = visit, .context = context};
     run_on_all_cores(&job);
     if (job.failed)
         return fail_as(err, job.error.code, "%s", job.error.message);
@@ -176,9 +176,13 @@ bool trace_inputs_reread(const struct trace_inputs *inputs, trace_visitor *visit
 {
     struct attributed attributed = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < inputs->files.len; i++)
-        ok = inputs->files.at[i].skipped || (load(inputs, &inputs->files.at[i], &attributed, err) &&
-                                             visit(context, i, &attributed, err));
+    for (size_t i = 0; ok && i < inputs->files.len; i++) {
+        if (inputs->files.at[i].skipped)
+            continue;
+        ok = load(inputs, &inputs->files.at[i], &attributed, err);
+        if (ok)
+            ok = visit(context, i, &attributed, err);
+    }
     attributed_free(&attributed);
     return ok;
 }

@@ -3,7 +3,7 @@
 /* Times past this (the year 2001) already count from 1970. */
 #define LEAST_ABSOLUTE_TIME INT64_C(1000000000000000000)
 
-static bool add_outermost(struct layout *layout, const struct layout_interval *interval)
+static bool add_outermost(struct trace_layout *layout, const struct layout_interval *interval)
 {
     struct layout_input *input = &layout->inputs.at[interval->input];
     if (!input->has_spans || interval->start < input->start)
@@ -15,11 +15,12 @@ static bool add_outermost(struct layout *layout, const struct layout_interval *i
     input->has_spans = true;
     if (continues_track)
         layout->tracks.at[layout->tracks.len - 1].end = interval->end;
-    return (continues_track || vec_add(&layout->tracks, *interval)) &&
-           (interval->end == interval->start || vec_add(&layout->busy, *interval));
+    else if (!vec_add(&layout->tracks, *interval))
+        return false;
+    return interval->end == interval->start || vec_add(&layout->busy, *interval);
 }
 
-bool layout_add(struct layout *layout, size_t input, const struct trace *trace)
+bool layout_add(struct trace_layout *layout, size_t input, const struct trace *trace)
 {
     while (layout->inputs.len <= input)
         if (!vec_push(&layout->inputs))
@@ -37,7 +38,7 @@ bool layout_add(struct layout *layout, size_t input, const struct trace *trace)
     return true;
 }
 
-static int64_t find_origin(const struct layout *layout)
+static int64_t find_origin(const struct trace_layout *layout)
 {
     int64_t origin = INT64_MAX;
     vec_each (input, &layout->inputs) {
@@ -48,7 +49,7 @@ static int64_t find_origin(const struct layout *layout)
     return origin == INT64_MAX || origin < 0 ? 0 : origin - origin % NS_PER_US;
 }
 
-static void align_inputs(struct layout *layout)
+static void align_inputs(struct trace_layout *layout)
 {
     const int64_t origin = find_origin(layout);
     layout->epoch_us = origin / NS_PER_US;
@@ -83,7 +84,7 @@ static int compare_intervals(const void *first, const void *second)
 }
 
 /* A moment at which an interval starts or ends. */
-struct edge {
+struct interval_edge {
     int64_t time;
     const struct layout_interval *interval;
     bool starts;
@@ -92,7 +93,7 @@ struct edge {
 /* What ends at a moment makes room for what starts at it. */
 static int compare_edges(const void *first, const void *second)
 {
-    const struct edge *a = first, *b = second;
+    const struct interval_edge *a = first, *b = second;
     if (a->time != b->time)
         return ORDER(a->time, b->time);
     return a->starts != b->starts ? ORDER(a->starts, b->starts)
@@ -100,16 +101,16 @@ static int compare_edges(const void *first, const void *second)
 }
 
 /* Twice `count` edges, in order of time; NULL when memory is short. */
-static struct edge *sorted_edges(const struct layout *layout,
-                                 const struct layout_interval *intervals, size_t count)
+static struct interval_edge *sorted_edges(const struct trace_layout *layout,
+                                          const struct layout_interval *intervals, size_t count)
 {
-    struct edge *edges = calloc(2 * count + 1, sizeof *edges);
+    struct interval_edge *edges = calloc(2 * count + 1, sizeof *edges);
     for (size_t i = 0; edges && i < count; i++) {
         const struct layout_interval *interval = &intervals[i];
         const int64_t shift = layout->inputs.at[interval->input].shift;
         const int64_t end = interval->end > interval->start ? interval->end : interval->start + 1;
-        edges[2 * i] = (struct edge){interval->start + shift, interval, true};
-        edges[2 * i + 1] = (struct edge){end + shift, interval, false};
+        edges[2 * i] = (struct interval_edge){interval->start + shift, interval, true};
+        edges[2 * i + 1] = (struct interval_edge){end + shift, interval, false};
     }
     if (edges)
         qsort(edges, 2 * count, sizeof *edges, compare_edges);
@@ -121,9 +122,9 @@ static uint64_t track_key(size_t input, uint32_t thread)
     return (uint64_t)input << 32 | thread;
 }
 
-static bool assign_lanes(struct layout *layout)
+static bool assign_lanes(struct trace_layout *layout)
 {
-    struct edge *edges = sorted_edges(layout, layout->tracks.at, layout->tracks.len);
+    struct interval_edge *edges = sorted_edges(layout, layout->tracks.at, layout->tracks.len);
     VEC(uint32_t) idle = {0};
     bool ok = edges != NULL;
     for (size_t i = 0; ok && i < 2 * layout->tracks.len; i++) {
@@ -139,9 +140,9 @@ static bool assign_lanes(struct layout *layout)
     return ok;
 }
 
-static bool measure_parallelism(struct layout *layout)
+static bool measure_parallelism(struct trace_layout *layout)
 {
-    struct edge *edges = sorted_edges(layout, layout->busy.at, layout->busy.len);
+    struct interval_edge *edges = sorted_edges(layout, layout->busy.at, layout->busy.len);
     bool ok = edges && vec_push(&layout->time_at);
     size_t running = 0;
     for (size_t i = 0; ok && i < 2 * layout->busy.len; i++) {
@@ -153,20 +154,22 @@ static bool measure_parallelism(struct layout *layout)
     return ok;
 }
 
-bool layout_finish(struct layout *layout)
+bool layout_finish(struct trace_layout *layout)
 {
     align_inputs(layout);
-    return assign_lanes(layout) && measure_parallelism(layout);
+    if (!assign_lanes(layout))
+        return false;
+    return measure_parallelism(layout);
 }
 
-bool layout_lane(const struct layout *layout, size_t input, uint32_t thread, uint32_t *lane)
+bool layout_lane(const struct trace_layout *layout, size_t input, uint32_t thread, uint32_t *lane)
 {
     const uint64_t *found = map_get(&layout->lanes, track_key(input, thread));
     *lane = found ? (uint32_t)*found : 0;
     return found != NULL;
 }
 
-void layout_free(struct layout *layout)
+void layout_free(struct trace_layout *layout)
 {
     vec_free(&layout->inputs);
     vec_free(&layout->tracks);

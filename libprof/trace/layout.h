@@ -17,7 +17,7 @@ struct layout_input {
 };
 
 /* Zeroed is empty. Times are nanoseconds. */
-struct layout {
+struct trace_layout {
     VEC(struct layout_input) inputs;
     VEC(struct layout_interval) tracks; /* from the first to the last span of each thread */
     VEC(struct layout_interval) busy;   /* each outermost span */
@@ -32,10 +32,10 @@ struct layout {
 };
 
 /* The trace must be nested. These return false when memory is short. */
-bool layout_add(struct layout *layout, size_t input, const struct trace *trace);
-bool layout_finish(struct layout *layout);
+bool layout_add(struct trace_layout *layout, size_t input, const struct trace *trace);
+bool layout_finish(struct trace_layout *layout);
 /* False for a thread that layout_add did not see. */
-bool layout_lane(const struct layout *layout, size_t input, uint32_t thread, uint32_t *lane);
-void layout_free(struct layout *layout);
+bool layout_lane(const struct trace_layout *layout, size_t input, uint32_t thread, uint32_t *lane);
+void layout_free(struct trace_layout *layout);
 
 #endif

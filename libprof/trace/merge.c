@@ -11,9 +11,9 @@ struct merge {
     const struct trace_inputs *inputs;
     double shortest_us;
     struct merge_result *result;
-    struct layout layout;
+    struct trace_layout layout;
     pthread_mutex_t lock;
-    struct trace_writer *writer;
+    struct trace_writer writer;
     struct buf scratch;
     trace_str function, demangled; /* the last one of the current trace */
 };
@@ -53,7 +53,7 @@ static void write_span(struct merge *merge, struct attributed *attributed, size_
     inherit(trace, &span, "file", facts->file);
     inherit(trace, &span, "module", facts->module);
     inherit(trace, &span, "function", merge->demangled);
-    trace_writer_add(merge->writer, trace, &span, lane_thread(lane), shift);
+    trace_writer_add(&merge->writer, trace, &span, lane_thread(lane), shift);
     trace->args.len = args_before;
 }
 
@@ -89,16 +89,12 @@ static bool check_rereadable(const struct trace_inputs *inputs, prof_error *err)
 
 static bool write_lanes(struct merge *merge, const char *path, prof_error *err)
 {
-    merge->writer = trace_writer_open(path, merge->layout.epoch_us, true, err);
-    if (!merge->writer)
+    if (!trace_writer_open(&merge->writer, path, merge->layout.epoch_us, true, err))
         return false;
-    for (uint32_t lane = 0; lane < merge->layout.lane_count; lane++) {
-        char name[32];
-        snprintf(name, sizeof name, "lane %u", lane + 1);
-        trace_writer_name_thread(merge->writer, lane_thread(lane), name);
-    }
+    for (uint32_t lane = 0; lane < merge->layout.lane_count; lane++)
+        trace_writer_name_thread(&merge->writer, lane_thread(lane), path_of("lane %u", lane + 1).s);
     const bool ok = trace_inputs_reread(merge->inputs, write_trace, merge, err);
-    return trace_writer_close(merge->writer, ok, err);
+    return trace_writer_close(&merge->writer, ok, err);
 }
 
 bool trace_merge(struct trace_inputs *inputs, const char *path, double shortest_us,
@@ -106,10 +102,10 @@ bool trace_merge(struct trace_inputs *inputs, const char *path, double shortest_
 {
     *result = (struct merge_result){0};
     struct merge merge = {inputs, shortest_us, result, .lock = PTHREAD_MUTEX_INITIALIZER};
-    const bool ok = check_rereadable(inputs, err) &&
-                    trace_inputs_read(inputs, place_trace, &merge, warner, err) &&
-                    (layout_finish(&merge.layout) || fail_memory(err)) &&
-                    write_lanes(&merge, path, err);
+    bool ok = check_rereadable(inputs, err) &&
+              trace_inputs_read(inputs, place_trace, &merge, warner, err);
+    if (ok)
+        ok = layout_finish(&merge.layout) ? write_lanes(&merge, path, err) : fail_memory(err);
     result->lanes = merge.layout.lane_count;
     layout_free(&merge.layout);
     buf_free(&merge.scratch);

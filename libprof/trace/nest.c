@@ -1,8 +1,8 @@
-#include "trace/nest.h"
-
+/* Turning a trace's spans into a tree. */
 #include <string.h>
 
 #include "base/strv.h"
+#include "trace/trace.h"
 
 static bool strictly_holds(const struct trace_span *outer, const struct trace_span *inner)
 {

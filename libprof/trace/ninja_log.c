@@ -12,9 +12,9 @@ enum { FIRST_VERSION_WITH_START_TIME = 6 };
 
 enum field { START, END, MTIME, OUTPUT, COMMAND, FIELD_COUNT };
 
-struct reader {
+struct ninja_reader {
     struct trace *trace;
-    struct source *in;
+    struct stream *in;
     uint64_t version;
     uint64_t last[MTIME + 1];
     trace_str last_command;
@@ -32,7 +32,7 @@ static bool split_line(char *line, char *fields[FIELD_COUNT], uint64_t numbers[M
 }
 
 /* An output may be older than its step but not newer, so the latest estimate is the best. */
-static void estimate_epoch(struct reader *reader, const uint64_t *numbers)
+static void estimate_epoch(struct ninja_reader *reader, const uint64_t *numbers)
 {
     if (numbers[MTIME] < LEAST_NANOSECOND_MTIME || numbers[MTIME] > TRACE_MAX_START)
         return;
@@ -42,13 +42,13 @@ static void estimate_epoch(struct reader *reader, const uint64_t *numbers)
         reader->trace->epoch_us = epoch_us;
 }
 
-static void read_step(struct reader *reader, char *line)
+static void read_step(struct ninja_reader *reader, char *line)
 {
     struct trace *trace = reader->trace;
     char *fields[FIELD_COUNT];
     uint64_t numbers[MTIME + 1];
     if (!split_line(line, fields, numbers)) {
-        source_fail(reader->in, "a line of the ninja log is not a build step");
+        stream_fail(reader->in, "a line of the ninja log is not a build step");
         return;
     }
     /* Steps are logged as they end, so an earlier end, or an output again, is of a later build. */
@@ -75,16 +75,16 @@ static void read_step(struct reader *reader, char *line)
     trace_set_text(trace, span, "file", fields[OUTPUT]);
 }
 
-void ninja_read_log(struct trace *trace, struct source *in)
+void ninja_read_log(struct trace *trace, struct stream *in)
 {
-    struct reader reader = {.trace = trace, .in = in};
+    struct ninja_reader reader = {.trace = trace, .in = in};
     in->recognised = true;
-    char *line = source_line(in);
+    char *line = stream_line(in);
     reader.version = line ? strtoull(line + strlen(NINJA_LOG_MAGIC), NULL, 10) : 0;
     if (reader.version < OLDEST_VERSION || reader.version > NEWEST_VERSION)
-        source_fail(in, "only ninja logs of versions %d to %d can be read", OLDEST_VERSION,
+        stream_fail(in, "only ninja logs of versions %d to %d can be read", OLDEST_VERSION,
                     NEWEST_VERSION);
-    while (!in->failed && !trace->failed && (line = source_line(in)))
+    while (!in->failed && !trace->failed && (line = stream_line(in)))
         if (line[strspn(line, " \t")] && *line != '#')
             read_step(&reader, line);
     keys_free(&reader.outputs);

@@ -27,11 +27,6 @@ static double average_jobs(const struct trace_summary *summary)
     return active_us > 0 ? busy_us(summary) / active_us : 0;
 }
 
-static size_t peak_jobs(const struct trace_summary *summary)
-{
-    return summary->layout.time_at.len - 1;
-}
-
 static const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -45,7 +40,7 @@ static void describe(const struct trace_summary *summary, const char *separator,
                table_format(TABLE_MICROSECONDS, wall_us(summary)).s, summary->traces,
                plural(summary->traces), summary->spans, plural(summary->spans));
     buf_printf(out, "%sJobs at once: %.2f on average, %zu at most.", separator,
-               average_jobs(summary), peak_jobs(summary));
+               average_jobs(summary), summary->layout.time_at.len - 1);
     if (summary->damaged)
         buf_printf(out, "%sDamaged traces left out: %zu.", separator, summary->damaged);
     if (summary->layout.unclocked && summary->traces > 1)
@@ -61,7 +56,7 @@ static bool write_tables(const struct trace_summary *summary, struct section_lim
                          struct section_sink sink, struct json *json)
 {
     bool ok = true;
-    for (const struct section *section = trace_sections; ok && section->key; section++) {
+    for (const struct report_section *section = trace_sections; ok && section->key; section++) {
         sink.key = section->key;
         sink.title = section->title;
         if (json)
@@ -117,7 +112,7 @@ bool trace_report_json(const struct trace_summary *summary, FILE *out, prof_erro
     json_double(&json, "wall_us", wall_us(summary));
     json_double(&json, "busy_us", busy_us(summary));
     json_double(&json, "average_jobs", average_jobs(summary));
-    json_u64(&json, "peak_jobs", peak_jobs(summary));
+    json_u64(&json, "peak_jobs", summary->layout.time_at.len - 1);
     json_bool(&json, "approximate", summary->is_approximate);
     const bool ok = write_tables(summary, SECTION_NO_LIMITS,
                                  (struct section_sink){write_json_rows, .out = &json}, &json);
@@ -185,9 +180,10 @@ bool trace_report_html(const struct trace_summary *summary, const char *title, c
     struct buf text = {0};
     describe(summary, " ", &text);
     page_text(page, "%s", buf_str(&text));
-    const bool ok = !text.failed && timeline_write(summary->timeline, &summary->layout, page) &&
-                    write_tables(summary, page_limits,
-                                 (struct section_sink){write_page_table, .out = page}, NULL);
+    bool ok = !text.failed;
+    ok &= timeline_write(summary->timeline, &summary->layout, page);
+    ok &= write_tables(summary, page_limits, (struct section_sink){write_page_table, .out = page},
+                       NULL);
     buf_free(&text);
     return page_finish(page, path, err) && (ok || fail_memory(err));
 }

@@ -6,18 +6,18 @@
 
 enum { REPLACEMENT = 0xfffd };
 
-bool scan_fail_expecting(struct source *in, const char *what)
+bool scan_fail_expecting(struct stream *in, const char *what)
 {
-    return source_left(in) ? source_fail(in, "invalid JSON: expected %s", what)
-                           : source_fail(in, "the JSON is cut short");
+    return stream_left(in) ? stream_fail(in, "invalid JSON: expected %s", what)
+                           : stream_fail(in, "the JSON is cut short");
 }
 
-char scan_peek_slowly(struct source *in)
+char scan_peek_slowly(struct stream *in)
 {
     do {
         while (*in->at == ' ' || *in->at == '\n' || *in->at == '\t' || *in->at == '\r')
             in->at++;
-    } while (!source_left(in) && source_more(in));
+    } while (!stream_left(in) && stream_more(in));
     return *in->at;
 }
 
@@ -64,25 +64,25 @@ static int32_t take_escape(char **at)
 }
 
 /* Brings the whole string at `in->at` into the window; gives its closing quote, or NULL. */
-static char *find_closing_quote(struct source *in)
+static char *find_closing_quote(struct stream *in)
 {
     for (size_t len = 1;;) {
         len = (size_t)(scan_plain_run(in->at + len) - in->at);
         if (in->at[len] == '"')
             return in->at + len;
-        if (in->at[len] == '\\' && len + 1 < source_left(in)) {
+        if (in->at[len] == '\\' && len + 1 < stream_left(in)) {
             len += 2;
-        } else if (in->at[len] != '\\' && len < source_left(in)) {
-            source_fail(in, "invalid JSON: a control character in a string");
+        } else if (in->at[len] != '\\' && len < stream_left(in)) {
+            stream_fail(in, "invalid JSON: a control character in a string");
             return NULL;
-        } else if (!source_more(in)) {
-            source_fail(in, "the JSON is cut short");
+        } else if (!stream_more(in)) {
+            stream_fail(in, "the JSON is cut short");
             return NULL;
         }
     }
 }
 
-struct scan_text scan_string_slowly(struct source *in)
+struct scan_text scan_string_slowly(struct stream *in)
 {
     const struct scan_text none = {"", 0};
     if (scan_peek(in) != '"') {
@@ -101,7 +101,7 @@ struct scan_text scan_string_slowly(struct source *in)
         }
         const int32_t code = take_escape(&at);
         if (code < 0) {
-            source_fail(in, "invalid JSON: a bad escape in a string");
+            stream_fail(in, "invalid JSON: a bad escape in a string");
             return none;
         }
         out = put_utf8(out, code);
@@ -123,13 +123,13 @@ static bool take_digits(char **at, struct scan_number *number, bool is_fraction)
     return *at > start;
 }
 
-struct scan_number scan_number(struct source *in)
+struct scan_number scan_number(struct stream *in)
 {
     int64_t plain;
     if (scan_take_plain_number(in, &plain))
         return (struct scan_number){.digits = (uint64_t)plain};
     struct scan_number number = {.negative = scan_peek(in) == '-'};
-    source_need(in, SCAN_MAX_NUMBER + 1);
+    stream_need(in, SCAN_MAX_NUMBER + 1);
     if (in->failed)
         return number;
     char *at = in->at + number.negative;
@@ -148,7 +148,7 @@ struct scan_number scan_number(struct source *in)
     const bool is_long = at - in->at > SCAN_MAX_NUMBER;
     in->at = at;
     if (is_long)
-        source_fail(in, "a number is over the limit of %d characters", SCAN_MAX_NUMBER);
+        stream_fail(in, "a number is over the limit of %d characters", SCAN_MAX_NUMBER);
     else if (!valid)
         scan_fail_expecting(in, "a number");
     return number;
@@ -174,10 +174,10 @@ double scan_number_value(struct scan_number number)
     return number.negative ? -size : size;
 }
 
-static void skip_word(struct source *in)
+static void skip_word(struct stream *in)
 {
     static const char *const words[] = {"true", "false", "null"};
-    source_need(in, sizeof "false");
+    stream_need(in, sizeof "false");
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncmp(in->at, words[i], strlen(words[i])) == 0) {
             in->at += strlen(words[i]);
@@ -187,11 +187,11 @@ static void skip_word(struct source *in)
     scan_fail_expecting(in, "a value");
 }
 
-static void skip_value(struct source *in, unsigned depth)
+static void skip_value(struct stream *in, unsigned depth)
 {
     const char first = scan_peek(in);
     if (depth > SCAN_MAX_DEPTH) {
-        source_fail(in, "the JSON nests deeper than the limit of %d", SCAN_MAX_DEPTH);
+        stream_fail(in, "the JSON nests deeper than the limit of %d", SCAN_MAX_DEPTH);
     } else if (first == '{') {
         scan_each_member (in) {
             scan_string(in);
@@ -210,12 +210,12 @@ static void skip_value(struct source *in, unsigned depth)
     }
 }
 
-void scan_skip(struct source *in)
+void scan_skip(struct stream *in)
 {
     skip_value(in, 0);
 }
 
-int scan_key(struct source *in, const char *keys)
+int scan_key(struct stream *in, const char *keys)
 {
     const struct scan_text key = scan_string(in);
     char word[32] = "";
@@ -224,7 +224,7 @@ int scan_key(struct source *in, const char *keys)
     return scan_colon(in) ? str_index(word, keys) : -1;
 }
 
-int scan_key_or_skip(struct source *in, const char *keys)
+int scan_key_or_skip(struct stream *in, const char *keys)
 {
     const int index = scan_key(in, keys);
     if (index < 0)

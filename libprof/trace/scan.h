@@ -11,7 +11,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "trace/source.h"
+#include "trace/stream.h"
 
 enum { SCAN_MAX_DEPTH = 256, SCAN_MAX_NUMBER = 400 };
 
@@ -30,19 +30,19 @@ struct scan_number {
     bool negative;
 };
 
-char scan_peek_slowly(struct source *in);
-struct scan_text scan_string_slowly(struct source *in);
-bool scan_fail_expecting(struct source *in, const char *what);
+char scan_peek_slowly(struct stream *in);
+struct scan_text scan_string_slowly(struct stream *in);
+bool scan_fail_expecting(struct stream *in, const char *what);
 
 /* The next byte that is not white space, which stays unread; 0 at the end. */
-static inline char scan_peek(struct source *in)
+static inline char scan_peek(struct stream *in)
 {
     if ((unsigned char)*in->at > ' ')
         return *in->at;
     return scan_peek_slowly(in);
 }
 
-static inline bool scan_take(struct source *in, char wanted)
+static inline bool scan_take(struct stream *in, char wanted)
 {
     if (*in->at != wanted && scan_peek(in) != wanted)
         return false;
@@ -50,13 +50,13 @@ static inline bool scan_take(struct source *in, char wanted)
     return true;
 }
 
-static inline bool scan_colon(struct source *in)
+static inline bool scan_colon(struct stream *in)
 {
     return scan_take(in, ':') || scan_fail_expecting(in, "':'");
 }
 
 /* After an item of an object or array: whether another follows. If not, takes the bracket. */
-static inline bool scan_next(struct source *in, char bracket)
+static inline bool scan_next(struct stream *in, char bracket)
 {
     if (scan_take(in, ','))
         return true;
@@ -65,10 +65,10 @@ static inline bool scan_next(struct source *in, char bracket)
     return false;
 }
 
-void scan_skip(struct source *in);
+void scan_skip(struct stream *in);
 
 /* Whether an object or array with items starts here. Any other value is skipped. */
-static inline bool scan_first(struct source *in, char open, char close)
+static inline bool scan_first(struct stream *in, char open, char close)
 {
     if (scan_take(in, open))
         return !scan_take(in, close);
@@ -112,7 +112,7 @@ static inline char *scan_plain_run(char *at)
     }
 }
 
-static inline struct scan_text scan_string(struct source *in)
+static inline struct scan_text scan_string(struct stream *in)
 {
     char *const start = in->at + 1;
     char *const stop = *in->at == '"' ? scan_plain_run(start) : NULL;
@@ -127,7 +127,7 @@ static inline bool scan_is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-static inline bool scan_at_number(struct source *in)
+static inline bool scan_at_number(struct stream *in)
 {
     const char first = scan_peek(in);
     return scan_is_digit(first) || first == '-';
@@ -137,7 +137,7 @@ static inline bool scan_at_number(struct source *in)
  * Takes a whole number of up to 8 digits that ends a member; false for anything else. The digits
  * are converted together, because a loop over them ends where the processor cannot predict.
  */
-static inline bool scan_take_plain_number(struct source *in, int64_t *value)
+static inline bool scan_take_plain_number(struct stream *in, int64_t *value)
 {
     const uint64_t each_byte = 0x0101010101010101;
     uint64_t word;
@@ -155,12 +155,12 @@ static inline bool scan_take_plain_number(struct source *in, int64_t *value)
     return true;
 }
 
-struct scan_number scan_number(struct source *in);
+struct scan_number scan_number(struct stream *in);
 /* The number times 10^scale, rounded; INT64_MAX or -INT64_MAX if it does not fit. */
 int64_t scan_number_scaled(struct scan_number number, int scale);
 double scan_number_value(struct scan_number number);
 
-static inline bool scan_take_bytes(struct source *in, const char *bytes, size_t len)
+static inline bool scan_take_bytes(struct stream *in, const char *bytes, size_t len)
 {
     if (memcmp(in->at, bytes, len) != 0)
         return false;
@@ -171,8 +171,8 @@ static inline bool scan_take_bytes(struct source *in, const char *bytes, size_t 
 #define scan_take_key(in, key) scan_take_bytes(in, "\"" key "\":", sizeof(key) + 2)
 
 /* Takes a key and its colon; gives its place among the space-separated `keys`, or -1. */
-int scan_key(struct source *in, const char *keys);
+int scan_key(struct stream *in, const char *keys);
 /* The same, and takes the value of a key that is none of them. */
-int scan_key_or_skip(struct source *in, const char *keys);
+int scan_key_or_skip(struct stream *in, const char *keys);
 
 #endif

@@ -30,20 +30,20 @@ static const struct table_column
     template_columns[] = {CALLS, TOTAL, SELF, SHARE, AVERAGE, NAME("Template")},
     pass_columns[] = {CALLS, TOTAL, SELF, SHARE, AVERAGE, ALLOC, NAME("Pass")};
 
-const struct section trace_sections[] = {
-    {"events", "Phases", LEDGER_PHASES, false, FIGURE_SELF, FIGURE_TOTAL, phase_columns},
-    {"files", "Files", LEDGER_FILES, false, FIGURE_SELF, FIGURE_SELF, file_columns},
-    {"modules", "Modules", LEDGER_MODULES, false, FIGURE_SELF, FIGURE_SELF, module_columns},
-    {"functions", "Functions", LEDGER_FUNCTIONS, false, FIGURE_SELF, FIGURE_ELAPSED,
+const struct report_section trace_sections[] = {
+    {"events", "Phases", TOTALS_PHASES, false, FIGURE_SELF, FIGURE_TOTAL, phase_columns},
+    {"files", "Files", TOTALS_FILES, false, FIGURE_SELF, FIGURE_SELF, file_columns},
+    {"modules", "Modules", TOTALS_MODULES, false, FIGURE_SELF, FIGURE_SELF, module_columns},
+    {"functions", "Functions", TOTALS_FUNCTIONS, false, FIGURE_SELF, FIGURE_ELAPSED,
      function_columns},
-    {"frontend_functions", "Functions in the front end", LEDGER_PARSED_FUNCTIONS, false,
+    {"frontend_functions", "Functions in the front end", TOTALS_PARSED_FUNCTIONS, false,
      FIGURE_SELF, FIGURE_ELAPSED, function_columns},
-    {"headers", "Headers", LEDGER_HEADERS, false, FIGURE_ELAPSED, FIGURE_ELAPSED, header_columns},
-    {"templates", "Templates", LEDGER_FAMILIES, true, FIGURE_ELAPSED, FIGURE_ELAPSED,
+    {"headers", "Headers", TOTALS_HEADERS, false, FIGURE_ELAPSED, FIGURE_ELAPSED, header_columns},
+    {"templates", "Templates", TOTALS_FAMILIES, true, FIGURE_ELAPSED, FIGURE_ELAPSED,
      template_columns},
-    {"template_families", "Template families", LEDGER_FAMILIES, false, FIGURE_ELAPSED,
+    {"template_families", "Template families", TOTALS_FAMILIES, false, FIGURE_ELAPSED,
      FIGURE_ELAPSED, template_columns},
-    {"passes", "Passes", LEDGER_PASSES, false, FIGURE_SELF, FIGURE_ELAPSED, pass_columns},
+    {"passes", "Passes", TOTALS_PASSES, false, FIGURE_SELF, FIGURE_ELAPSED, pass_columns},
     {0},
 };
 // clang-format on
@@ -53,8 +53,8 @@ static double microseconds(uint64_t ns)
     return (double)ns / NS_PER_US;
 }
 
-static double figure_of(const struct trace_summary *summary, const struct section *section,
-                        const struct ledger_row *row, const char *key)
+static double figure_of(const struct trace_summary *summary, const struct report_section *section,
+                        const struct totals_row *row, const char *key)
 {
     const uint64_t *figures = row->figures;
     /* For these, 0 means that the trace did not say. */
@@ -83,16 +83,16 @@ static double figure_of(const struct trace_summary *summary, const struct sectio
     return microseconds(figures[str_eq(key, "self_us") ? FIGURE_SELF : FIGURE_ELAPSED]);
 }
 
-bool section_lists(const struct section *section, const struct ledger_row *row)
+bool section_lists(const struct report_section *section, const struct totals_row *row)
 {
-    return (row->parent != LEDGER_NONE) == section->lists_children;
+    return (row->parent != NO_ROW) == section->lists_children;
 }
 
-void section_add_name(struct table *table, const struct ledger *ledger, uint32_t row,
+void section_add_name(struct table *table, const struct totals *totals, uint32_t row,
                       size_t most_len)
 {
     struct buf stored = {0}, demangled = {0}, shown = {0};
-    const char *name = demangle(ledger_name(ledger, row, &stored), &demangled);
+    const char *name = demangle(totals_name(totals, row, &stored), &demangled);
     const size_t len = strlen(name);
     if (len > most_len) {
         /* Both ends tell more than the middle of a path, a chain or a list of arguments. */
@@ -111,10 +111,10 @@ void section_add_name(struct table *table, const struct ledger *ledger, uint32_t
     buf_free(&shown);
 }
 
-struct builder {
+struct table_builder {
     const struct trace_summary *summary;
-    const struct section *section;
-    const struct ledger *ledger;
+    const struct report_section *section;
+    const struct totals *totals;
     struct section_limits limits;
     struct table table;
 };
@@ -122,16 +122,16 @@ struct builder {
 /* Equal times are ordered by key, so that the order does not depend on which thread came first. */
 static int compare_rows(const void *first, const void *second, void *context)
 {
-    const struct builder *builder = context;
+    const struct table_builder *builder = context;
     const uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    const uint64_t *a_figures = ledger_row(builder->ledger, a)->figures;
-    const uint64_t *b_figures = ledger_row(builder->ledger, b)->figures;
+    const uint64_t *a_figures = totals_row(builder->totals, a)->figures;
+    const uint64_t *b_figures = totals_row(builder->totals, b)->figures;
     const enum figure order = builder->section->order;
     if (a_figures[order] != b_figures[order])
         return ORDER(b_figures[order], a_figures[order]);
     if (a_figures[FIGURE_ELAPSED] != b_figures[FIGURE_ELAPSED])
         return ORDER(b_figures[FIGURE_ELAPSED], a_figures[FIGURE_ELAPSED]);
-    return ORDER(builder->ledger->keys.hashes.at[a], builder->ledger->keys.hashes.at[b]);
+    return ORDER(builder->totals->keys.hashes.at[a], builder->totals->keys.hashes.at[b]);
 }
 
 /* The slowest rows of those offered. It sorts only when it has twice as many as it needs. */
@@ -140,7 +140,7 @@ struct ranking {
     bool is_full;
 };
 
-static void trim(struct builder *builder, struct ranking *ranking, size_t limit)
+static void trim(struct table_builder *builder, struct ranking *ranking, size_t limit)
 {
     if (ranking->rows.len)
         qsort_r(ranking->rows.at, ranking->rows.len, sizeof(uint32_t), compare_rows, builder);
@@ -150,7 +150,8 @@ static void trim(struct builder *builder, struct ranking *ranking, size_t limit)
         ranking->rows.len = limit;
 }
 
-static void offer(struct builder *builder, struct ranking *ranking, uint32_t row, size_t limit)
+static void offer(struct table_builder *builder, struct ranking *ranking, uint32_t row,
+                  size_t limit)
 {
     if (ranking->is_full && compare_rows(&row, &ranking->rows.at[limit - 1], builder) > 0)
         return;
@@ -159,13 +160,13 @@ static void offer(struct builder *builder, struct ranking *ranking, uint32_t row
         trim(builder, ranking, limit);
 }
 
-static void add_row(struct builder *builder, uint32_t row, unsigned depth)
+static void add_row(struct table_builder *builder, uint32_t row, unsigned depth)
 {
-    const struct ledger_row *head = ledger_row(builder->ledger, row);
+    const struct totals_row *head = totals_row(builder->totals, row);
     table_row(&builder->table, depth);
     for (const struct table_column *column = builder->section->columns; column->title; column++) {
         if (column->kind == TABLE_TEXT)
-            section_add_name(&builder->table, builder->ledger, row, builder->limits.name_len);
+            section_add_name(&builder->table, builder->totals, row, builder->limits.name_len);
         else
             table_number(&builder->table,
                          figure_of(builder->summary, builder->section, head, column->key));
@@ -173,21 +174,21 @@ static void add_row(struct builder *builder, uint32_t row, unsigned depth)
 }
 
 /* `children` has a ranking for each row of `top`. */
-static void rank_children(struct builder *builder, const struct ranking *top,
+static void rank_children(struct table_builder *builder, const struct ranking *top,
                           struct ranking *children)
 {
     struct map places = {0};
     for (size_t i = 0; i < top->rows.len; i++)
         builder->table.failed |= !map_set(&places, top->rows.at[i], i);
-    for (uint32_t row = 0; row < ledger_len(builder->ledger); row++) {
-        const uint64_t *place = map_get(&places, ledger_row(builder->ledger, row)->parent);
+    for (uint32_t row = 0; row < totals_len(builder->totals); row++) {
+        const uint64_t *place = map_get(&places, totals_row(builder->totals, row)->parent);
         if (place)
             offer(builder, &children[*place], row, builder->limits.children);
     }
     map_free(&places);
 }
 
-static void flush(struct builder *builder, const struct section_sink *sink)
+static void flush(struct table_builder *builder, const struct section_sink *sink)
 {
     if (builder->table.failed || !builder->table.depths.len)
         return;
@@ -195,14 +196,15 @@ static void flush(struct builder *builder, const struct section_sink *sink)
     table_free(&builder->table);
 }
 
-bool section_write(const struct trace_summary *summary, const struct section *section,
+bool section_write(const struct trace_summary *summary, const struct report_section *section,
                    struct section_limits limits, const struct section_sink *sink)
 {
-    const struct ledger *ledger = &summary->ledgers[section->ledger];
-    struct builder builder = {summary, section, ledger, limits, {.columns = section->columns}};
+    const struct totals *totals = &summary->totals[section->totals];
+    struct table_builder builder = {
+        summary, section, totals, limits, {.columns = section->columns}};
     struct ranking top = {0};
-    for (uint32_t row = 0; row < ledger_len(ledger); row++)
-        if (section_lists(section, ledger_row(ledger, row)))
+    for (uint32_t row = 0; row < totals_len(totals); row++)
+        if (section_lists(section, totals_row(totals, row)))
             offer(&builder, &top, row, limits.rows);
     trim(&builder, &top, limits.rows);
     struct ranking *children = calloc(top.rows.len + 1, sizeof *children);
@@ -229,7 +231,7 @@ struct table parallelism_table(const struct trace_summary *summary)
 {
     static const struct table_column columns[] = {
         {"Jobs", TABLE_COUNT, "jobs"}, {"Time", TABLE_MICROSECONDS, "total_us"}, SHARE, {0}};
-    const struct layout *layout = &summary->layout;
+    const struct trace_layout *layout = &summary->layout;
     struct table table = {.columns = columns};
     for (size_t jobs = 0; jobs < layout->time_at.len; jobs++) {
         const int64_t time = layout->time_at.at[jobs];

@@ -3,14 +3,13 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "trace/tally.h"
 #include "trace/timeline.h"
 
-/* A lock for each ledger, so that threads can add to different ones at once. */
-struct shared {
+/* A lock for each kind of totals, so that threads can add to different ones at once. */
+struct shared_summary {
     struct trace_summary *summary;
-    pthread_mutex_t lock, ledger_locks[LEDGER_COUNT];
-    uint32_t spans_seen[LEDGER_COUNT];
+    pthread_mutex_t lock, totals_locks[TOTALS_KINDS];
+    uint32_t spans_seen[TOTALS_KINDS];
 };
 
 static bool add_overall(struct trace_summary *summary, size_t input,
@@ -23,19 +22,20 @@ static bool add_overall(struct trace_summary *summary, size_t input,
     vec_each (arg, &trace->args)
         summary->is_approximate |= arg->key == approximate;
     summary->spans += trace->spans.len;
-    return layout_add(&summary->layout, input, trace) &&
-           (!summary->timeline || timeline_add(summary->timeline, input, attributed));
+    if (summary->timeline && !timeline_add(summary->timeline, input, attributed))
+        return false;
+    return layout_add(&summary->layout, input, trace);
 }
 
-/* The first round takes the ledgers that are free, and the second waits for the rest. */
-static bool add_to_ledgers(struct shared *shared, const struct attributed *attributed)
+/* The first round takes the totals that are free, and the second waits for the rest. */
+static bool add_to_totals(struct shared_summary *shared, const struct attributed *attributed)
 {
-    bool ok = true, done[LEDGER_COUNT] = {0};
-    for (unsigned turn = 0; ok && turn < 2 * LEDGER_COUNT; turn++) {
-        const enum summary_ledger kind = turn % LEDGER_COUNT;
-        pthread_mutex_t *lock = &shared->ledger_locks[kind];
+    bool ok = true, done[TOTALS_KINDS] = {0};
+    for (unsigned turn = 0; ok && turn < 2 * TOTALS_KINDS; turn++) {
+        const enum totals_kind kind = turn % TOTALS_KINDS;
+        pthread_mutex_t *lock = &shared->totals_locks[kind];
         if (done[kind] ||
-            (turn < LEDGER_COUNT ? pthread_mutex_trylock(lock) : pthread_mutex_lock(lock)) != 0)
+            (turn < TOTALS_KINDS ? pthread_mutex_trylock(lock) : pthread_mutex_lock(lock)) != 0)
             continue;
         ok = tally_trace(shared->summary, kind, attributed, shared->spans_seen[kind]);
         shared->spans_seen[kind] += (uint32_t)attributed->trace.spans.len;
@@ -47,7 +47,7 @@ static bool add_to_ledgers(struct shared *shared, const struct attributed *attri
 
 static bool add_trace(void *context, size_t input, struct attributed *attributed, prof_error *err)
 {
-    struct shared *shared = context;
+    struct shared_summary *shared = context;
     struct trace_summary *summary = shared->summary;
     pthread_mutex_lock(&shared->lock);
     const bool ok = add_overall(summary, input, attributed);
@@ -56,16 +56,16 @@ static bool add_trace(void *context, size_t input, struct attributed *attributed
     if (is_too_many)
         return fail_invalid(err, "the traces hold more than the limit of %" PRIu32 " spans",
                             UINT32_MAX);
-    return (ok && add_to_ledgers(shared, attributed)) || fail_memory(err);
+    return (ok && add_to_totals(shared, attributed)) || fail_memory(err);
 }
 
 bool trace_summary_read(struct trace_summary *summary, struct trace_inputs *inputs,
                         const struct warner *warner, prof_error *err)
 {
-    struct shared shared = {.summary = summary, .lock = PTHREAD_MUTEX_INITIALIZER};
-    for (enum summary_ledger kind = 0; kind < LEDGER_COUNT; kind++) {
-        shared.ledger_locks[kind] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-        summary->ledgers[kind].width = tally_width(kind);
+    struct shared_summary shared = {.summary = summary, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (enum totals_kind kind = 0; kind < TOTALS_KINDS; kind++) {
+        shared.totals_locks[kind] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        summary->totals[kind].width = tally_width(kind);
     }
     if (!trace_inputs_read(inputs, add_trace, &shared, warner, err))
         return false;
@@ -76,7 +76,7 @@ bool trace_summary_read(struct trace_summary *summary, struct trace_inputs *inpu
 
 void trace_summary_free(struct trace_summary *summary)
 {
-    for (enum summary_ledger kind = 0; kind < LEDGER_COUNT; kind++)
-        ledger_free(&summary->ledgers[kind]);
+    for (enum totals_kind kind = 0; kind < TOTALS_KINDS; kind++)
+        totals_free(&summary->totals[kind]);
     layout_free(&summary->layout);
 }

@@ -4,21 +4,21 @@
 
 #include "trace/inputs.h"
 #include "trace/layout.h"
-#include "trace/ledger.h"
+#include "trace/totals.h"
 
 /* What the rows below a phase stand for. A span with no function or module takes the next one. */
 enum trace_subject { SUBJECT_FUNCTION, SUBJECT_MODULE, SUBJECT_FILE };
 
-enum summary_ledger {
-    LEDGER_PHASES, /* below each: its subjects */
-    LEDGER_FILES,
-    LEDGER_MODULES,
-    LEDGER_FUNCTIONS, /* below each: the library code that it had inferred */
-    LEDGER_PARSED_FUNCTIONS,
-    LEDGER_HEADERS,  /* below each: its include chains */
-    LEDGER_FAMILIES, /* below each: its templates */
-    LEDGER_PASSES,
-    LEDGER_COUNT,
+enum totals_kind {
+    TOTALS_PHASES, /* below each: its subjects */
+    TOTALS_FILES,
+    TOTALS_MODULES,
+    TOTALS_FUNCTIONS, /* below each: the library code that it had inferred */
+    TOTALS_PARSED_FUNCTIONS,
+    TOTALS_HEADERS,  /* below each: its include chains */
+    TOTALS_FAMILIES, /* below each: its templates */
+    TOTALS_PASSES,
+    TOTALS_KINDS,
 };
 
 struct timeline;
@@ -28,8 +28,8 @@ struct trace_summary {
     enum trace_subject subject;
     struct timeline *timeline; /* also given every trace, unless it is NULL */
 
-    struct ledger ledgers[LEDGER_COUNT];
-    struct layout layout;
+    struct totals totals[TOTALS_KINDS];
+    struct trace_layout layout;
     size_t traces, damaged;
     uint64_t spans;
     uint64_t busy; /* the sum of all self times */
@@ -39,5 +39,13 @@ struct trace_summary {
 bool trace_summary_read(struct trace_summary *summary, struct trace_inputs *inputs,
                         const struct warner *warner, prof_error *err);
 void trace_summary_free(struct trace_summary *summary);
+
+/* From tally.c: how many figures a row of this kind has, and what adds a trace to such rows. */
+size_t tally_width(enum totals_kind kind);
+/* `serial` is the number of spans that were added before. False when memory is short. */
+bool tally_trace(struct trace_summary *summary, enum totals_kind kind,
+                 const struct attributed *attributed, uint32_t serial);
+/* Appends a template's name with "<$>" for each list of arguments. */
+void template_family(const char *name, struct buf *out);
 
 #endif

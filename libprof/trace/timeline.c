@@ -16,7 +16,7 @@ struct bar {
     trace_str name, label;
 };
 
-struct place {
+struct span_place {
     uint32_t depth, frame, frame_depth;
 };
 
@@ -26,7 +26,7 @@ struct timeline {
     size_t inner_bars;
     struct trace texts;
     struct flame flame;
-    VEC(struct place) places; /* of the current trace's spans */
+    VEC(struct span_place) places; /* of the current trace's spans */
     struct buf scratch;
 };
 
@@ -86,10 +86,10 @@ static bool add_bar(struct timeline *timeline, size_t input, const struct attrib
 }
 
 /* A phase directly inside itself shares its frame, or headers and templates would fill the page. */
-static struct place place_span(struct timeline *timeline, const struct trace *trace,
-                               const struct trace_span *span)
+static struct span_place place_span(struct timeline *timeline, const struct trace *trace,
+                                    const struct trace_span *span)
 {
-    struct place place = {0};
+    struct span_place place = {0};
     if (span->parent != TRACE_NO_SPAN) {
         place = timeline->places.at[span->parent];
         place.depth++;
@@ -107,7 +107,7 @@ bool timeline_add(struct timeline *timeline, size_t input, const struct attribut
     const struct trace *trace = &attributed->trace;
     timeline->places.len = 0;
     for (size_t i = 0; i < trace->spans.len; i++) {
-        const struct place place = place_span(timeline, trace, &trace->spans.at[i]);
+        const struct span_place place = place_span(timeline, trace, &trace->spans.at[i]);
         flame_add(&timeline->flame, place.frame, (double)attributed->facts.at[i].self / NS_PER_US);
         if (!vec_add_quickly(&timeline->places, place) || !add_bar(timeline, input, attributed, i))
             return false;
@@ -145,7 +145,7 @@ static bool write_texts(struct timeline *timeline, struct json *json)
     return true;
 }
 
-static void write_bars(const struct timeline *timeline, const struct layout *layout,
+static void write_bars(const struct timeline *timeline, const struct trace_layout *layout,
                        struct json *json)
 {
     json_array(json, "bars");
@@ -163,7 +163,7 @@ static void write_bars(const struct timeline *timeline, const struct layout *lay
     json_end_array(json);
 }
 
-bool timeline_write(struct timeline *timeline, const struct layout *layout, struct page *page)
+bool timeline_write(struct timeline *timeline, const struct trace_layout *layout, struct page *page)
 {
     page_script(page, timeline_js);
     page_heading(page, "Timeline");

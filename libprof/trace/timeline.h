@@ -14,6 +14,7 @@ void timeline_free(struct timeline *timeline);
 /* False when memory is short. */
 bool timeline_add(struct timeline *timeline, size_t input, const struct attributed *attributed);
 /* Once only, as the last use of the timeline. False when memory is short. */
-bool timeline_write(struct timeline *timeline, const struct layout *layout, struct page *page);
+bool timeline_write(struct timeline *timeline, const struct trace_layout *layout,
+                    struct page *page);
 
 #endif

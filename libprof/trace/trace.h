@@ -3,7 +3,7 @@
 #define TRACE_TRACE_H
 
 #include "base/buf.h"
-#include "trace/keys.h"
+#include "base/keys.h"
 
 enum { NS_PER_US = 1000, NS_PER_MS = 1000000, TRACE_MAX_SPANS = 50000000 };
 /* The bounds of a start (126 years, for clocks that count from 1970) and a duration (115 days). */
@@ -82,6 +82,11 @@ void trace_set_number(struct trace *trace, struct trace_span *span, const char *
 const struct trace_arg *trace_arg(const struct trace *trace, const struct trace_span *span,
                                   trace_str key);
 
+/*
+ * Sorts the spans by thread and start, each before those inside it, and sets their parents. Where
+ * two overlap only in part, the `end` of one is cut; its `duration` stays as it was recorded.
+ */
+void trace_nest(struct trace *trace);
 /* The longest span, which is the last of equals; the trace must have one. */
 struct trace_span *trace_outer_span(const struct trace *trace);
 

@@ -7,16 +7,8 @@
 #include <zlib.h>
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/strv.h"
 #include "report/escape.h"
-
-struct trace_writer {
-    FILE *out;
-    struct path path;
-    struct path temp; /* "" when writing to a device or a pipe, which a rename would replace */
-    bool has_events;
-};
 
 static ssize_t write_gzip(void *file, const char *data, size_t len)
 {
@@ -43,15 +35,10 @@ static FILE *open_stream(int fd, bool compress)
     return out;
 }
 
-struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, bool is_merged,
-                                       prof_error *err)
+bool trace_writer_open(struct trace_writer *writer, const char *path, int64_t epoch_us,
+                       bool is_merged, prof_error *err)
 {
-    struct trace_writer *writer = calloc(1, sizeof *writer);
-    if (!writer) {
-        fail_memory(err);
-        return NULL;
-    }
-    writer->path = path_of("%s", path);
+    *writer = (struct trace_writer){.path = path_of("%s", path)};
     struct stat info;
     int fd;
     if (str_starts(path, "/dev/std") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode))) {
@@ -64,8 +51,7 @@ struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, bool 
     if (!writer->out) {
         fail_errno(err, path);
         unlink(writer->temp.s);
-        free(writer);
-        return NULL;
+        return false;
     }
     fprintf(writer->out, "{\"profctlTrace\":%d,", TRACE_FORMAT_VERSION);
     if (is_merged)
@@ -73,7 +59,7 @@ struct trace_writer *trace_writer_open(const char *path, int64_t epoch_us, bool 
     if (epoch_us)
         fprintf(writer->out, "\"beginningOfTime\":%" PRId64 ",", epoch_us);
     fputs("\"traceEvents\":[", writer->out);
-    return writer;
+    return true;
 }
 
 static void begin_event(struct trace_writer *writer, char phase, struct trace_thread thread)
@@ -156,7 +142,6 @@ bool trace_writer_close(struct trace_writer *writer, bool keep, prof_error *err)
         keep = fail_errno(err, writer->path.s);
     if (!keep)
         unlink(writer->temp.s);
-    free(writer);
     return keep;
 }
 
@@ -164,10 +149,10 @@ bool trace_write(const struct trace *trace, const char *path, prof_error *err)
 {
     if (!trace_check(trace, err))
         return fail_in(err, path);
-    struct trace_writer *writer = trace_writer_open(path, trace->epoch_us, trace->is_merged, err);
-    if (!writer)
+    struct trace_writer writer;
+    if (!trace_writer_open(&writer, path, trace->epoch_us, trace->is_merged, err))
         return false;
     vec_each (span, &trace->spans)
-        trace_writer_add(writer, trace, span, trace->threads.at[span->thread], 0);
-    return trace_writer_close(writer, true, err);
+        trace_writer_add(&writer, trace, span, trace->threads.at[span->thread], 0);
+    return trace_writer_close(&writer, true, err);
 }

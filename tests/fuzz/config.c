@@ -1,7 +1,10 @@
 /* The configuration file. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "base/fs.h"
 #include "config/config.h"
 
 static void check_list(const char *list)
@@ -12,11 +15,13 @@ static void check_list(const char *list)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {
-    struct buf text = {0};
+    const int fd = memfd_create("config", 0);
+    if (!fs_write_all(fd, data, len))
+        abort();
+    setenv("PROFCTL_CONFIG", path_of("/proc/self/fd/%d", fd).s, 1);
     prof_error err;
-    buf_add(&text, data, len);
-    struct config *config = config_parse("input", &text, &err);
-    buf_free(&text);
+    struct config *config = config_load(&err);
+    close(fd);
     if (!config)
         return 0;
     const struct settings settings = config_settings(config, "dev-lang/lua:5.4");

@@ -4,7 +4,7 @@
 
 #include "trace/read.h"
 #include "trace/sections.h"
-#include "trace/tally.h"
+#include "trace/summary.h"
 
 /* Whatever a reader accepts must become a tree with no negative self time. */
 static void check_tree(const struct attributed *parsed)

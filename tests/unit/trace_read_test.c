@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "trace/attribute.h"
-#include "trace/ledger.h"
 #include "trace/read.h"
-#include "trace/tally.h"
+#include "trace/summary.h"
+#include "trace/totals.h"
 
 #undef fail
 #include <cmocka.h>
@@ -184,24 +184,24 @@ static void families_leave_out_arguments_and_keep_operators(void **state)
     }
 }
 
-static void a_ledger_holds_few_names_in_memory_and_loses_none(void **state)
+static void a_totals_holds_few_names_in_memory_and_loses_none(void **state)
 {
     (void)state;
     enum { ROWS = 5000, NAME_LEN = 1000 };
-    struct ledger ledger = {.width = 1};
+    struct totals totals = {.width = 1};
     struct buf name = {0}, stored = {0};
     for (uint32_t row = 0; row < 2 * ROWS; row++) {
         buf_clear(&name);
         buf_printf(&name, "%*u", NAME_LEN, row % ROWS);
         if (row < ROWS)
-            assert_int_equal(ledger_add(&ledger, hash_str(name.data), LEDGER_NONE, name.data), row);
+            assert_int_equal(totals_add(&totals, hash_str(name.data), NO_ROW, name.data), row);
         else
-            assert_string_equal(ledger_name(&ledger, row - ROWS, &stored), name.data);
+            assert_string_equal(totals_name(&totals, row - ROWS, &stored), name.data);
     }
-    assert_true(ledger.names.cap < ROWS * NAME_LEN / 2);
+    assert_true(totals.names.cap < ROWS * NAME_LEN / 2);
     buf_free(&name);
     buf_free(&stored);
-    ledger_free(&ledger);
+    totals_free(&totals);
 }
 
 int main(void)
@@ -215,7 +215,7 @@ int main(void)
         cmocka_unit_test(overlaps_are_cut_but_headers_stay_whole),
         cmocka_unit_test(modules_that_compile_at_once_get_a_thread_each),
         cmocka_unit_test(families_leave_out_arguments_and_keep_operators),
-        cmocka_unit_test(a_ledger_holds_few_names_in_memory_and_loses_none),
+        cmocka_unit_test(a_totals_holds_few_names_in_memory_and_loses_none),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     attributed_free(&parsed);

@@ -33,7 +33,7 @@ struct variable {
     bool shared;
 };
 
-struct module {
+struct bitcode_module {
     struct bitstream *stream;
     struct bit_record *record;
     uint8_t *data;
@@ -67,7 +67,7 @@ static bool spells(const struct bit_record *record, const char *text)
     return same;
 }
 
-static bool take_section(struct module *module)
+static bool take_section(struct bitcode_module *module)
 {
     const struct bit_record *record = module->record;
     module->sections++;
@@ -83,7 +83,7 @@ static bool take_section(struct module *module)
     return true;
 }
 
-static bool ask_for_runtime(const struct module *module)
+static bool ask_for_runtime(const struct bitcode_module *module)
 {
     const struct bit_record *record = module->record;
     const size_t len = (size_t)bit_field(record, VARIABLE_NAME_LEN);
@@ -93,14 +93,15 @@ static bool ask_for_runtime(const struct module *module)
     if (strings.failed || !llvm_is_runtime_symbol(name, len))
         return true;
     llvm_put_prefix(module->data + (name - module->data), LLVM_MARK_PREFIX);
-    return (record->len > VARIABLE_COMDAT &&
-            bit_replace(module->data, record->places[VARIABLE_VALUE], 0) &&
-            bit_replace(module->data, record->places[VARIABLE_COMDAT], 0) &&
-            bit_replace(module->data, record->places[VARIABLE_VISIBILITY], HIDDEN_VISIBILITY)) ||
-           fail_damaged(module->err);
+    if (record->len <= VARIABLE_COMDAT)
+        return fail_damaged(module->err);
+    bool fits = bit_replace(module->data, record->places[VARIABLE_VALUE], 0);
+    fits &= bit_replace(module->data, record->places[VARIABLE_COMDAT], 0);
+    fits &= bit_replace(module->data, record->places[VARIABLE_VISIBILITY], HIDDEN_VISIBILITY);
+    return fits || fail_damaged(module->err);
 }
 
-static bool take_variable(struct module *module)
+static bool take_variable(struct bitcode_module *module)
 {
     const uint64_t value = bit_field(module->record, VARIABLE_VALUE);
     const uint64_t section = bit_field(module->record, VARIABLE_SECTION);
@@ -117,7 +118,7 @@ static bool take_variable(struct module *module)
 }
 
 /* ThinLTO caches by this hash, and must not serve what it made of another unit's marks. */
-static void alter_hash(struct module *module)
+static void alter_hash(struct bitcode_module *module)
 {
     const struct bit_record *record = module->record;
     for (size_t i = 0; module->marks && i < 4 && i < record->len; i++)
@@ -125,7 +126,7 @@ static void alter_hash(struct module *module)
                     bit_field(record, i) ^ (uint8_t)(module->marks->unit >> 8 * i));
 }
 
-static bool take_module_record(struct module *module)
+static bool take_module_record(struct bitcode_module *module)
 {
     const uint64_t code = module->record->code;
     module->globals += code == MODULE_VARIABLE || code == MODULE_FUNCTION || code == MODULE_ALIAS ||
@@ -141,7 +142,7 @@ static bool take_module_record(struct module *module)
     return code != MODULE_VARIABLE || take_variable(module);
 }
 
-static bool take_names(struct module *module)
+static bool take_names(struct bitcode_module *module)
 {
     struct buf bytes = {0};
     vec_each (value, &module->record->values)
@@ -156,7 +157,7 @@ static bool take_names(struct module *module)
     return ok;
 }
 
-static bool take_constant(struct module *module)
+static bool take_constant(struct bitcode_module *module)
 {
     const struct bit_record *record = module->record;
     struct constant constant = {.code = record->code, .first = module->fields.len};
@@ -168,11 +169,12 @@ static bool take_constant(struct module *module)
     for (size_t i = 0; i < constant.len; i++)
         if (!vec_add(&module->fields, bit_field(record, i)))
             return fail_memory(module->err);
-    return (vec_add(&module->constants, constant) || fail_memory(module->err)) &&
-           (!record->keep_all || take_names(module));
+    if (!vec_add(&module->constants, constant))
+        return fail_memory(module->err);
+    return !record->keep_all || take_names(module);
 }
 
-static bool read_constants(struct module *module, struct bit_block *block)
+static bool read_constants(struct bitcode_module *module, struct bit_block *block)
 {
     bool ok = true;
     for (enum bit_entry entry = BIT_RECORD; ok && entry != BIT_END;) {
@@ -190,25 +192,26 @@ static bool read_constants(struct module *module, struct bit_block *block)
 }
 
 /* One with no fields stands for zero, and for a value that is not a constant. */
-static struct constant constant_of(const struct module *module, uint64_t value)
+static struct constant constant_of(const struct bitcode_module *module, uint64_t value)
 {
     const uint64_t index = value - module->globals;
     return index < module->constants.len ? module->constants.at[index] : (struct constant){0};
 }
 
-static uint64_t field_of(const struct module *module, struct constant constant, size_t index)
+static uint64_t field_of(const struct bitcode_module *module, struct constant constant,
+                         size_t index)
 {
     return index < constant.len ? module->fields.at[constant.first + index] : 0;
 }
 
-static struct constant member_of(const struct module *module, struct constant aggregate,
+static struct constant member_of(const struct bitcode_module *module, struct constant aggregate,
                                  size_t index)
 {
     return constant_of(module, field_of(module, aggregate, index));
 }
 
 /* An integer is stored as its magnitude, with the sign below it. */
-static uint64_t integer_of(const struct module *module, struct constant constant)
+static uint64_t integer_of(const struct bitcode_module *module, struct constant constant)
 {
     const uint64_t stored = field_of(module, constant, 0);
     return stored & 1 ? -(stored >> 1) : stored >> 1;
@@ -219,22 +222,22 @@ static uint64_t stored_integer(uint64_t value)
     return value >> 63 ? -value << 1 | 1 : value << 1;
 }
 
-static bool take_record(struct module *module, const struct variable *variable)
+static bool take_record(struct bitcode_module *module, const struct variable *variable)
 {
-    const struct constant whole = constant_of(module, variable->value);
-    if (whole.code != AGGREGATE || whole.len < RECORD_FIELDS)
+    const struct constant fields = constant_of(module, variable->value);
+    if (fields.code != AGGREGATE || fields.len < RECORD_FIELDS)
         return fail_damaged(module->err);
-    const size_t count_at = RECORD_COUNTER_COUNT + (whole.len - RECORD_FIELDS) / 2;
-    const struct constant name = member_of(module, whole, 0);
+    const size_t count_at = RECORD_COUNTER_COUNT + (fields.len - RECORD_FIELDS) / 2;
+    const struct constant name = member_of(module, fields, 0);
     struct llvm_record record = {
         .name_hash = integer_of(module, name),
-        .checksum = integer_of(module, member_of(module, whole, 1)),
-        .edges = (uint32_t)integer_of(module, member_of(module, whole, count_at)),
+        .checksum = integer_of(module, member_of(module, fields, 1)),
+        .edges = (uint32_t)integer_of(module, member_of(module, fields, count_at)),
         .shared = variable->shared,
     };
     for (size_t kind = 0; kind < LLVM_SITE_KINDS; kind++)
         record.sites[kind] =
-            (uint16_t)field_of(module, member_of(module, whole, count_at + 1), kind);
+            (uint16_t)field_of(module, member_of(module, fields, count_at + 1), kind);
     if (module->marks &&
         !bit_replace(module->data, name.place,
                      stored_integer(llvm_ident(record.name_hash, module->marks->unit))))
@@ -242,7 +245,7 @@ static bool take_record(struct module *module, const struct variable *variable)
     return vec_add(&module->listing->records, record) || fail_memory(module->err);
 }
 
-static bool read_module(struct module module, struct bit_block *block)
+static bool read_module(struct bitcode_module module, struct bit_block *block)
 {
     bool ok = true;
     struct bit_block inner;
@@ -298,8 +301,8 @@ bool llvm_bitcode_mark(uint8_t *data, size_t len, const struct llvm_marks *marks
     struct bitstream stream;
     struct bit_record record = {0};
     struct bit_block top = bitstream_open(&stream, data, len), block;
-    const struct module file = {&stream, &record, data,      find_blob(data, len, STRINGS_BLOCK),
-                                marks,   listing, .err = err};
+    const struct bitcode_module file = {
+        &stream, &record, data, find_blob(data, len, STRINGS_BLOCK), marks, listing, .err = err};
     bool ok = true, has_module = false;
     while (ok && bitstream_next(&stream, &top, &block, &record) == BIT_BLOCK) {
         has_module |= block.id == MODULE_BLOCK;

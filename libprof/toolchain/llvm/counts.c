@@ -34,17 +34,17 @@ struct cursor llvm_take_values(struct llvm_abi abi, struct cursor *in)
     return cursor_split(in, in->failed ? 0 : (size_t)size - 4);
 }
 
-struct site_list {
+struct stored_sites {
     struct cursor lengths, pairs;
 };
 
 static bool split_values(struct llvm_abi abi, struct cursor in,
-                         struct site_list lists[LLVM_SITE_KINDS])
+                         struct stored_sites lists[LLVM_SITE_KINDS])
 {
     const uint64_t kinds = cursor_left(&in) ? llvm_take(abi, &in, 4) : 0;
     for (uint64_t i = 0; i < kinds && i < MAX_SITE_KINDS && !in.failed; i++) {
         const uint64_t kind = llvm_take(abi, &in, 4), sites = llvm_take(abi, &in, 4);
-        struct site_list list = {.lengths = cursor_split(&in, (size_t)sites)};
+        struct stored_sites list = {.lengths = cursor_split(&in, (size_t)sites)};
         cursor_take(&in, (size_t)(-sites % 8));
         size_t pairs = 0;
         for (struct cursor lengths = list.lengths; !in.failed && cursor_left(&lengths);)
@@ -58,7 +58,7 @@ static bool split_values(struct llvm_abi abi, struct cursor in,
 }
 
 static bool add_site(struct shape *shape, const struct llvm_stored_function *stored,
-                     enum llvm_site_kind kind, uint32_t site, struct site_list *list)
+                     enum llvm_site_kind kind, uint32_t site, struct stored_sites *list)
 {
     const enum counter_kind counter_kind = llvm_counter_kind(kind);
     const uint32_t slot = llvm_site_slot(&shape->key, kind, site);
@@ -75,16 +75,18 @@ static bool add_site(struct shape *shape, const struct llvm_stored_function *sto
                                     ? map_get(stored->name_hashes, values[i])
                                     : &values[i];
         const uint64_t order = llvm_precedence(counts, len, i);
-        ok = shape_add_counter(shape, counter_kind, slot, counts[i]) &&
-             shape_add_counter(shape, counter_kind, order_slot, order) &&
-             (!value || (shape_add_value(shape, slot, *value, counts[i]) &&
-                         shape_add_value(shape, order_slot, *value, order)));
+        ok &= shape_add_counter(shape, counter_kind, slot, counts[i]);
+        ok &= shape_add_counter(shape, counter_kind, order_slot, order);
+        if (value) {
+            ok &= shape_add_value(shape, slot, *value, counts[i]);
+            ok &= shape_add_value(shape, order_slot, *value, order);
+        }
     }
     return ok;
 }
 
 static bool fill_shape(struct shape *shape, struct llvm_stored_function *stored,
-                       struct site_list lists[LLVM_SITE_KINDS])
+                       struct stored_sites lists[LLVM_SITE_KINDS])
 {
     bool ok = true;
     for (uint32_t slot = 0; ok && slot < stored->record.edges; slot++)
@@ -99,7 +101,7 @@ static bool fill_shape(struct shape *shape, struct llvm_stored_function *stored,
 bool llvm_counts_add(struct llvm_counts *counts, struct llvm_stored_function stored,
                      prof_error *err)
 {
-    struct site_list lists[LLVM_SITE_KINDS] = {0};
+    struct stored_sites lists[LLVM_SITE_KINDS] = {0};
     struct llvm_function function = {.name_hash = stored.record.name_hash};
     if (stored.counters.failed || !split_values(stored.abi, stored.values, lists) ||
         !llvm_names_find(&counts->names, function.name_hash))

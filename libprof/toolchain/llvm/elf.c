@@ -7,7 +7,7 @@
 
 #define FAT_LTO_SECTION ".llvm.lto"
 
-struct section {
+struct edited_section {
     GElf_Shdr header;
     const char *name;
     size_t header_at;
@@ -18,7 +18,7 @@ struct editor {
     struct buf *file;
     struct llvm_abi abi;
     const struct llvm_marks *marks;
-    VEC(struct section) sections;
+    VEC(struct edited_section) sections;
     size_t section_names;
     prof_error *err;
 };
@@ -38,7 +38,7 @@ static bool lies_within(const struct editor *editor, uint64_t at, uint64_t len)
     return at <= editor->file->len && len <= editor->file->len - at;
 }
 
-static uint8_t *contents(const struct editor *editor, const struct section *section)
+static uint8_t *contents(const struct editor *editor, const struct edited_section *section)
 {
     return (uint8_t *)editor->file->data + section->header.sh_offset;
 }
@@ -46,7 +46,7 @@ static uint8_t *contents(const struct editor *editor, const struct section *sect
 /* "" if there is none. */
 static const char *string_at(const struct editor *editor, size_t table, uint64_t offset)
 {
-    const struct section *strings =
+    const struct edited_section *strings =
         table < editor->sections.len ? &editor->sections.at[table] : NULL;
     if (!strings || offset >= strings->header.sh_size)
         return "";
@@ -64,7 +64,8 @@ static bool read_headers(struct editor *editor, Elf *elf)
     const size_t header_size = gelf_fsize(elf, ELF_T_SHDR, 1, EV_CURRENT);
     uint64_t total = 0;
     for (Elf_Scn *scn = elf_getscn(elf, 0); scn; scn = elf_nextscn(elf, scn)) {
-        struct section section = {.header_at = header.e_shoff + elf_ndxscn(scn) * header_size};
+        struct edited_section section = {.header_at =
+                                             header.e_shoff + elf_ndxscn(scn) * header_size};
         if (!gelf_getshdr(scn, &section.header))
             return fail_damaged(editor->err);
         if (section.header.sh_type == SHT_NOBITS || section.header.sh_type == SHT_NULL)
@@ -80,7 +81,7 @@ static bool read_headers(struct editor *editor, Elf *elf)
     return editor->section_names < editor->sections.len || fail_damaged(editor->err);
 }
 
-static void note_group(struct editor *editor, const struct section *group)
+static void note_group(struct editor *editor, const struct edited_section *group)
 {
     const uint8_t *words = contents(editor, group);
     for (size_t at = 4; at + 4 <= group->header.sh_size; at += 4) {
@@ -103,7 +104,7 @@ static bool editor_open(struct editor *editor)
     return ok;
 }
 
-static bool mark_records(const struct editor *editor, const struct section *section,
+static bool mark_records(const struct editor *editor, const struct edited_section *section,
                          struct llvm_listing *listing)
 {
     const struct llvm_fields fields = llvm_fields_of(editor->marks->layout, editor->abi.word);
@@ -124,7 +125,7 @@ static void put_prefix(const struct editor *editor, const char *name, const char
     llvm_put_prefix(editor->file->data + (name - editor->file->data), prefix);
 }
 
-static void ask_for_runtime(const struct editor *editor, const struct section *symbols)
+static void ask_for_runtime(const struct editor *editor, const struct edited_section *symbols)
 {
     const struct llvm_abi abi = editor->abi;
     const size_t size = abi.word == 4 ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
@@ -144,7 +145,7 @@ static void ask_for_runtime(const struct editor *editor, const struct section *s
 }
 
 /* The program has no use for the names. Their section gets the package's ID, at the file's end. */
-static void replace_names(const struct editor *editor, const struct section *names)
+static void replace_names(const struct editor *editor, const struct edited_section *names)
 {
     const struct llvm_abi abi = editor->abi;
     llvm_store(abi, FIELD_AT(editor, names->header_at, Shdr, sh_offset), abi.word,
@@ -153,7 +154,7 @@ static void replace_names(const struct editor *editor, const struct section *nam
 }
 
 /* A fat LTO object holds the same functions again, as bitcode. */
-static bool mark_embedded(const struct editor *editor, const struct section *section)
+static bool mark_embedded(const struct editor *editor, const struct edited_section *section)
 {
     struct llvm_listing again = {0};
     const bool ok = llvm_bitcode_mark(contents(editor, section), section->header.sh_size,
@@ -162,7 +163,7 @@ static bool mark_embedded(const struct editor *editor, const struct section *sec
     return ok;
 }
 
-static bool mark_section(const struct editor *editor, const struct section *section,
+static bool mark_section(const struct editor *editor, const struct edited_section *section,
                          struct llvm_listing *listing)
 {
     if (str_eq(section->name, LLVM_DATA_SECTION))

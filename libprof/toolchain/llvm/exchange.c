@@ -4,6 +4,9 @@
 #include "base/fs.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
+#include "toolchain/llvm/llvm.h"
+#include "toolchain/llvm/record.h"
+#include "toolchain/llvm/tool.h"
 #include "toolchain/toolchain.h"
 
 static struct path root_of(const struct exchange_context *context)
@@ -18,10 +21,9 @@ static bool read_file(const struct exchange_context *context, const char *path,
     if (!fs_map(path, &file, err))
         return false;
     const bool ok =
-        llvm_import(file.data, file.len, context->known, root_of(context).s, profile, err) &&
-        profile_is_plausible(profile, err);
+        llvm_import(file.data, file.len, context->known, root_of(context).s, profile, err);
     fs_unmap(&file);
-    return ok || fail_in(err, path);
+    return (ok && profile_is_plausible(profile, err)) || fail_in(err, path);
 }
 
 static bool read_files(const struct exchange_context *context, const struct strv *paths,
@@ -42,13 +44,33 @@ static bool read_files(const struct exchange_context *context, const struct strv
     return ok || fail_memory(err);
 }
 
+/* For a profile that is tied to no version, that of the tool on PATH is as good as any. */
+static unsigned major_of(const struct target *target)
+{
+    unsigned major = (unsigned)strtoul(target->name + sizeof CLANG_NAME, NULL, 10);
+    if (major < LLVM_OLDEST || major > LLVM_NEWEST)
+        major = llvm_tool_major(path_find_program("llvm-profdata").s);
+    return major ? major : LLVM_NEWEST;
+}
+
+/* For a build that spells its sources as the profiled one did, with absolute paths below the root.
+ */
 static bool write_file(const struct exchange_context *context, struct target *target,
                        const char *path, prof_error *err)
 {
+    const unsigned major = major_of(target);
+    struct path tool;
+    if (!llvm_tool_find(context->compiler ? context->compiler->path.s : NULL, major, &tool, err))
+        return false;
+    const struct path rooted = path_of("%s/file", root_of(context).s);
+    const struct llvm_naming naming = {llvm_name_separator(major), false, "^/file", rooted.s};
+    struct llvm_text text = {0};
     struct buf content = {0};
-    const char *compiler = context->compiler ? context->compiler->path.s : NULL;
-    const bool ok = llvm_export(target, root_of(context).s, compiler, &content, err) &&
-                    fs_write(path, &content, 0, err);
+    llvm_text_add_target(&text, &naming, target);
+    bool ok = llvm_tool_convert(tool.s, &text, context->scratch_dir, &content, err);
+    if (ok)
+        ok = fs_write(path, &content, 0, err);
+    llvm_text_free(&text);
     buf_free(&content);
     return ok;
 }

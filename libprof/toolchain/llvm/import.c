@@ -100,7 +100,7 @@ static bool choose_target(const struct llvm_counts *counts, const struct profile
     size_t most = 0;
     *chosen = NULL;
     vec_each (target, &known->targets) {
-        if (!llvm_is_target(target))
+        if (!str_starts(target->name, CLANG_NAME "-"))
             continue;
         if (!list_homes(target, homes))
             return false;
@@ -116,7 +116,7 @@ static bool choose_target(const struct llvm_counts *counts, const struct profile
     return !*chosen || list_homes(*chosen, homes);
 }
 
-struct importer {
+struct llvm_importer {
     const struct llvm_counts *counts;
     const char *root;
     directory homes;
@@ -125,15 +125,15 @@ struct importer {
 };
 
 /* Where a function of the file goes in the profile. */
-struct placement {
+struct destination {
     uint64_t source_key, function_key;
     const struct home *home;
     const struct llvm_function *stored;
 };
 
-static int placement_order(const void *a, const void *b)
+static int destination_order(const void *a, const void *b)
 {
-    const struct placement *x = a, *y = b;
+    const struct destination *x = a, *y = b;
     if (x->source_key != y->source_key)
         return ORDER(x->source_key, y->source_key);
     if (x->function_key != y->function_key)
@@ -141,7 +141,7 @@ static int placement_order(const void *a, const void *b)
     return shape_key_order(&x->stored->shape.key, &y->stored->shape.key);
 }
 
-static struct path source_of(const struct importer *importer, const struct home *home,
+static struct path source_of(const struct llvm_importer *importer, const struct home *home,
                              const char *file, uint64_t *key)
 {
     if (!home && *file)
@@ -150,19 +150,19 @@ static struct path source_of(const struct importer *importer, const struct home 
     return path_of("%s", home ? home->source->path : UNKNOWN_SOURCE);
 }
 
-static struct placement placement_of(const struct importer *importer,
-                                     const struct llvm_function *stored)
+static struct destination destination_of(const struct llvm_importer *importer,
+                                         const struct llvm_function *stored)
 {
     const char *name = name_of(importer->counts, stored);
-    struct placement placement = {.function_key = hash_str(llvm_linkage_name(name)),
-                                  .home = find_home(&importer->homes, name, &stored->shape),
-                                  .stored = stored};
-    source_of(importer, placement.home, file_in(name).s, &placement.source_key);
-    return placement;
+    struct destination destination = {.function_key = hash_str(llvm_linkage_name(name)),
+                                      .home = find_home(&importer->homes, name, &stored->shape),
+                                      .stored = stored};
+    source_of(importer, destination.home, file_in(name).s, &destination.source_key);
+    return destination;
 }
 
 /* Under a context that no compile has, since the functions that never ran are missing. */
-static bool note_spelling(const struct importer *importer, const struct home *home,
+static bool note_spelling(const struct llvm_importer *importer, const struct home *home,
                           const char *file, struct source *source)
 {
     if (source->variants.len)
@@ -172,17 +172,17 @@ static bool note_spelling(const struct importer *importer, const struct home *ho
     return variant_put(source, 0, spelling_portable(importer->root, file).s, "");
 }
 
-static bool add_function(struct importer *importer, const struct placement *placement)
+static bool add_function(struct llvm_importer *importer, const struct destination *destination)
 {
-    const struct llvm_function *stored = placement->stored;
-    const struct home *home = placement->home;
+    const struct llvm_function *stored = destination->stored;
+    const struct home *home = destination->home;
     const char *name = name_of(importer->counts, stored);
     const struct path file = file_in(name);
-    uint64_t key = placement->source_key;
+    uint64_t key = destination->source_key;
     struct source *source =
         source_put(importer->target, key, source_of(importer, home, file.s, &key).s);
     struct function *function =
-        source ? function_put(source, placement->function_key, llvm_linkage_name(name)) : NULL;
+        source ? function_put(source, destination->function_key, llvm_linkage_name(name)) : NULL;
     if (!function || !function_describe(function, *file.s ? path_base(file.s) : NULL,
                                         home ? home->function->flags : 0))
         return false;
@@ -193,51 +193,51 @@ static bool add_function(struct importer *importer, const struct placement *plac
                    function_target_key(source, function));
 }
 
-static bool add_counts(struct importer *importer, const struct placement *placement)
+static bool add_counts(struct llvm_importer *importer, const struct destination *destination)
 {
-    const struct shape *from = &placement->stored->shape;
-    struct function *function = function_find(source_find(importer->target, placement->source_key),
-                                              placement->function_key);
+    const struct shape *from = &destination->stored->shape;
+    struct function *function = function_find(
+        source_find(importer->target, destination->source_key), destination->function_key);
     struct shape *shape = shape_put(function, &from->key);
-    bool ok = shape && shape_add_counts(
-                           shape, &(struct shape){.key = from->key, .counters = from->counters});
+    if (!shape ||
+        !shape_add_counts(shape, &(struct shape){.key = from->key, .counters = from->counters}))
+        return false;
     const size_t first_call = shape_offset(&from->key, COUNTER_CALL);
     vec_each (entry, &from->values) {
         const uint64_t *value = entry->slot >= first_call
                                     ? map_get(&importer->target_keys, entry->value)
                                     : &entry->value;
-        ok = ok && (!value || shape_add_value(shape, entry->slot, *value, entry->count));
+        if (value && !shape_add_value(shape, entry->slot, *value, entry->count))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* In the profile's own order, so that each function is appended. */
-static bool add_functions(struct importer *importer)
+static bool add_functions(struct llvm_importer *importer)
 {
-    VEC(struct placement) placements = {0};
+    VEC(struct destination) destinations = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < importer->counts->functions.len; i++)
-        ok = vec_add(&placements, placement_of(importer, &importer->counts->functions.at[i]));
-    vec_sort(&placements, placement_order);
+        ok = vec_add(&destinations, destination_of(importer, &importer->counts->functions.at[i]));
+    vec_sort(&destinations, destination_order);
     /* Every call target needs its key before any counts are added. */
-    for (size_t i = 0; ok && i < placements.len; i++)
-        ok = add_function(importer, &placements.at[i]);
-    for (size_t i = 0; ok && i < placements.len; i++)
-        ok = add_counts(importer, &placements.at[i]);
-    vec_free(&placements);
+    for (size_t i = 0; ok && i < destinations.len; i++)
+        ok = add_function(importer, &destinations.at[i]);
+    for (size_t i = 0; ok && i < destinations.len; i++)
+        ok = add_counts(importer, &destinations.at[i]);
+    vec_free(&destinations);
     return ok;
 }
 
-static bool add_all(struct importer *importer, const struct profile *known, struct profile *into)
+static bool add_all(struct llvm_importer *importer, const struct profile *known,
+                    struct profile *into)
 {
     const struct target *chosen;
-    struct profile run = {0};
-    bool ok = choose_target(importer->counts, known, &chosen, &importer->homes) &&
-              (importer->target = target_put(&run, chosen ? chosen->name : LLVM_ANY_TARGET));
-    ok = ok && add_functions(importer);
-    ok = ok && profile_merge(into, &run);
-    profile_clear(&run);
-    return ok;
+    if (!choose_target(importer->counts, known, &chosen, &importer->homes))
+        return false;
+    importer->target = target_put(into, chosen ? chosen->name : LLVM_ANY_TARGET);
+    return importer->target && add_functions(importer);
 }
 
 bool llvm_import(const void *data, size_t len, const struct profile *known, const char *root,
@@ -246,11 +246,13 @@ bool llvm_import(const void *data, size_t len, const struct profile *known, cons
     if (len > LLVM_PROFILE_MAX_BYTES)
         return fail_invalid(err, "larger than the limit of %d bytes", LLVM_PROFILE_MAX_BYTES);
     struct llvm_counts counts = {0};
-    struct importer importer = {.counts = &counts, .root = root};
-    const bool ok = (llvm_is_profdata(data, len) ? llvm_profdata_read
-                                                 : llvm_profraw_read)(data, len, &counts, err) &&
-                    (counts.functions.len || fail_invalid(err, "it holds no counts")) &&
-                    (add_all(&importer, known, into) || fail_memory(err));
+    struct llvm_importer importer = {.counts = &counts, .root = root};
+    bool ok = llvm_is_profdata(data, len) ? llvm_profdata_read(data, len, &counts, err)
+                                          : llvm_profraw_read(data, len, &counts, err);
+    if (ok && !counts.functions.len)
+        ok = fail_invalid(err, "it holds no counts");
+    if (ok && !add_all(&importer, known, into))
+        ok = fail_memory(err);
     vec_free(&importer.homes);
     map_free(&importer.target_keys);
     llvm_counts_clear(&counts);

@@ -38,10 +38,11 @@ bool llvm_probe(const struct job *job, const struct job_source *source, struct s
                  "-fno-slp-vectorize", "-mllvm", "-enable-ml-inliner=release");
     struct buf bitcode = {0};
     struct llvm_listing listing = {0};
-    const bool ok = (cc_compile(job, source, &flags, &bitcode, err) ||
-                     (llvm_is_bitcode(bitcode.data, bitcode.len) && !proc_interrupted())) &&
-                    llvm_bitcode_mark((uint8_t *)bitcode.data, bitcode.len, NULL, &listing, err) &&
-                    llvm_listing_add(&listing, source->given->spelling, job->unit, into, err);
+    bool ok = cc_compile(job, source, &flags, &bitcode, err);
+    if (ok || (llvm_is_bitcode(bitcode.data, bitcode.len) && !proc_interrupted()))
+        ok = llvm_bitcode_mark((uint8_t *)bitcode.data, bitcode.len, NULL, &listing, err);
+    if (ok)
+        ok = llvm_listing_add(&listing, source->given->spelling, job->unit, into, err);
     llvm_listing_clear(&listing);
     buf_free(&bitcode);
     strv_free(&flags);
@@ -62,11 +63,12 @@ static bool mark_output(const struct job *job, const struct call_source *source,
     const struct llvm_marks marks = {layout_of(job->compiler), job->package, job->unit};
     const bool is_binary = call->links && !call->relocatable;
     struct buf file = {0};
-    const bool ok = fs_read(path.s, SIZE_MAX / 16, &file, err) &&
-                    ((is_binary ? llvm_binary_mark(&file, &marks, err)
-                                : llvm_object_mark(&file, &marks, listing, err)) ||
-                     fail_in(err, path.s)) &&
-                    fs_write(path.s, &file, is_binary ? FS_EXECUTABLE : 0, err);
+    bool ok = fs_read(path.s, SIZE_MAX / 16, &file, err);
+    if (ok && !(is_binary ? llvm_binary_mark(&file, &marks, err)
+                          : llvm_object_mark(&file, &marks, listing, err)))
+        ok = fail_in(err, path.s);
+    if (ok)
+        ok = fs_write(path.s, &file, is_binary ? FS_EXECUTABLE : 0, err);
     buf_free(&file);
     return ok;
 }
@@ -96,9 +98,10 @@ bool llvm_describe(struct job *job, struct target *unit, prof_error *err)
     bool ok = true;
     vec_each (source, &job->sources) {
         struct llvm_listing listing = {0};
-        const bool has_own_output = !job->call->links || source == job->sources.at;
-        ok = ok && (!has_own_output || mark_output(job, source->given, &listing, err)) &&
-             (!unit || describe_source(job, source, &listing, unit, err));
+        if (ok && (!job->call->links || source == job->sources.at)) /* a link has one output */
+            ok = mark_output(job, source->given, &listing, err);
+        if (ok && unit)
+            ok = describe_source(job, source, &listing, unit, err);
         llvm_listing_clear(&listing);
     }
     return ok;

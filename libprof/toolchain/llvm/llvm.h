@@ -5,8 +5,7 @@
 #include "toolchain/cc/cc.h"
 
 #define CLANG_NAME "clang"
-/* Holds imported profiles that fit no recorded build, since they do not say which Clang made them.
- */
+/* The target of imported profiles that fit no recorded build: they do not name their Clang. */
 #define LLVM_ANY_TARGET CLANG_NAME "-any"
 
 extern const struct toolchain clang_toolchain;

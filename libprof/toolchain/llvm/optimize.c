@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "match/match.h"
+#include "toolchain/llvm/build_profdata.h"
 #include "toolchain/llvm/llvm.h"
 #include "toolchain/llvm/names.h"
-#include "toolchain/llvm/whole.h"
 
 /* Above those that make's jobserver and shell scripts use. */
 enum { PROFILE_DESCRIPTOR = 200 };
@@ -103,8 +103,9 @@ static bool list_functions(struct feeder *feeder, const struct job_source *sourc
                            struct source *wanted)
 {
     bool listed;
-    if (!matcher_list(&feeder->matcher, source, wanted, &listed, feeder->err) ||
-        !(listed || llvm_probe(feeder->matcher.job, source, wanted, feeder->err)))
+    if (!matcher_list(&feeder->matcher, source, wanted, &listed, feeder->err))
+        return false;
+    if (!listed && !llvm_probe(feeder->matcher.job, source, wanted, feeder->err))
         return false;
     vec_each (function, &wanted->functions) {
         llvm_name_in(&feeder->naming, source->given->spelling, function, &feeder->name);
@@ -117,9 +118,11 @@ static bool list_functions(struct feeder *feeder, const struct job_source *sourc
 static bool feed_source(struct feeder *feeder, const struct job_source *source)
 {
     struct source wanted = {0};
-    const bool ok = list_functions(feeder, source, &wanted) &&
-                    matcher_fill(&feeder->matcher, source, &wanted, feeder->err) &&
-                    name_callees(feeder, source, &wanted);
+    bool ok = list_functions(feeder, source, &wanted);
+    if (ok)
+        ok = matcher_fill(&feeder->matcher, source, &wanted, feeder->err);
+    if (ok)
+        ok = name_callees(feeder, source, &wanted);
     vec_each (function, &wanted.functions) {
         llvm_name_in(&feeder->naming, source->given->spelling, function, &feeder->name);
         /* Two sources of one call may hold the same inline function. */
@@ -131,13 +134,13 @@ static bool feed_source(struct feeder *feeder, const struct job_source *source)
     return ok && (!feeder->text.out.failed || fail_memory(feeder->err));
 }
 
-static bool whole_agrees(const struct feeder *feeder, const struct llvm_whole *whole)
+static bool shared_file_agrees(const struct feeder *feeder, const struct build_profdata *shared)
 {
     vec_each (key, &feeder->asked)
-        if (!llvm_text_has(&feeder->text, *key) && llvm_whole_digest(whole, *key))
+        if (!llvm_text_has(&feeder->text, *key) && build_profdata_digest(shared, *key))
             return false;
     vec_each (entry, &feeder->text.entries)
-        if (llvm_whole_digest(whole, entry->key) != entry->digest)
+        if (build_profdata_digest(shared, entry->key) != entry->digest)
             return false;
     return true;
 }
@@ -162,8 +165,7 @@ static void add_compile_flags(struct job *job, const struct llvm_naming *naming)
 {
     if (naming->base_names)
         strv_add_all(&job->flags, "-mllvm", "-static-func-full-module-prefix=false");
-    /* Changed functions are reported by profctl, and the other two warnings come of having counts.
-     */
+    /* profctl reports changed functions itself; the other two warnings come of having counts. */
     strv_add_all(&job->flags, "-mllvm", "-no-pgo-warn-mismatch", "-Wno-pass-failed");
     if (job->compiler->major >= 15)
         strv_add(&job->flags, "-Wno-misexpect");
@@ -171,16 +173,17 @@ static void add_compile_flags(struct job *job, const struct llvm_naming *naming)
 
 static bool hand_over(struct feeder *feeder, struct job *job, const struct profile_file *snapshot)
 {
-    struct llvm_whole whole = {0};
-    bool ok = llvm_whole_open(&whole, job, snapshot, &feeder->naming, feeder->err);
-    struct path file = whole.profdata;
-    if (ok && !whole_agrees(feeder, &whole))
-        ok = llvm_whole_excerpt(&whole, job, &feeder->text, &file, feeder->err);
-    llvm_whole_close(&whole);
-    ok = ok && pass_file(job, file.s, feeder->err);
-    if (ok && job->sources.len)
+    struct build_profdata shared = {0};
+    bool ok = build_profdata_open(&shared, job, snapshot, &feeder->naming, feeder->err);
+    struct path file = shared.profdata;
+    if (ok && !shared_file_agrees(feeder, &shared))
+        ok = build_profdata_excerpt(&shared, job, &feeder->text, &file, feeder->err);
+    build_profdata_close(&shared);
+    if (!ok || !pass_file(job, file.s, feeder->err))
+        return false;
+    if (job->sources.len)
         add_compile_flags(job, &feeder->naming);
-    return ok;
+    return true;
 }
 
 bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err)

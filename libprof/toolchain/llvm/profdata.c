@@ -11,7 +11,7 @@ enum { SUMMARY_FIELDS = 6, MAX_FURTHER_OFFSETS = 16 };
 
 static const struct llvm_abi file_abi = {8, false};
 
-struct header {
+struct profdata_header {
     uint64_t version, table_at;
     struct cursor summary, rest;
 };
@@ -41,7 +41,8 @@ static struct cursor take_summary(struct cursor *in)
     return cursor_split(in, fields * 8 + cutoffs * 24);
 }
 
-static bool read_header(const void *data, size_t len, struct header *header, prof_error *err)
+static bool read_header(const void *data, size_t len, struct profdata_header *header,
+                        prof_error *err)
 {
     struct cursor in = cursor_over(data, len);
     if (cursor_u64(&in) != MAGIC)
@@ -62,7 +63,7 @@ static bool read_header(const void *data, size_t len, struct header *header, pro
 
 bool llvm_profdata_copy_summary(struct buf *into, const void *from, size_t len, prof_error *err)
 {
-    struct header ours, theirs;
+    struct profdata_header ours, theirs;
     if (!read_header(into->data, into->len, &ours, err) || !read_header(from, len, &theirs, err))
         return false;
     const size_t size = cursor_left(&ours.summary);
@@ -105,7 +106,7 @@ static bool read_name(uint32_t version, struct cursor *in, struct llvm_counts *c
 
 bool llvm_profdata_read(const void *data, size_t len, struct llvm_counts *counts, prof_error *err)
 {
-    struct header header;
+    struct profdata_header header;
     if (!read_header(data, len, &header, err))
         return false;
     const uint32_t version = (uint32_t)header.version;

@@ -5,7 +5,7 @@
 #define MAGIC_32 UINT64_C(0xff6c70726f665281)
 #define VARIANT_TIMESTAMPS (UINT64_C(1) << 63)
 
-struct binary {
+struct raw_binary {
     struct llvm_abi abi;
     struct llvm_fields fields;
     uint32_t version;
@@ -28,7 +28,7 @@ bool llvm_is_profraw(const void *data, size_t len)
 }
 
 /* A field of the header that versions before `since` lack. */
-static uint64_t field(const struct binary *binary, struct cursor *in, uint32_t since)
+static uint64_t field(const struct raw_binary *binary, struct cursor *in, uint32_t since)
 {
     return binary->version >= since ? llvm_take(binary->abi, in, 8) : 0;
 }
@@ -47,7 +47,7 @@ static struct cursor padded_section(struct cursor *in, uint64_t count, size_t si
 }
 
 /* Leaves `in` at the sampled values. */
-static void split_sections(struct binary *binary, struct cursor *in)
+static void split_sections(struct raw_binary *binary, struct cursor *in)
 {
     const uint64_t ids = field(binary, in, 8), records = field(binary, in, 8);
     const uint64_t padding = field(binary, in, 8), counters = field(binary, in, 8);
@@ -75,12 +75,13 @@ static void split_sections(struct binary *binary, struct cursor *in)
     padded_section(in, vtable_names, 1);
 }
 
-static bool has_sites(const struct binary *binary, const uint8_t *record)
+static bool has_sites(const struct raw_binary *binary, const uint8_t *record)
 {
     return llvm_load(binary->abi, record + binary->fields.sites, binary->version >= 10 ? 6 : 4);
 }
 
-static struct cursor counters_of(const struct binary *binary, const uint8_t *record, uint32_t count)
+static struct cursor counters_of(const struct raw_binary *binary, const uint8_t *record,
+                                 uint32_t count)
 {
     uint64_t offset = llvm_load(binary->abi, record + binary->fields.counters, binary->abi.word) +
                       (uint64_t)(record - binary->records.at) - binary->counters_delta;
@@ -91,7 +92,7 @@ static struct cursor counters_of(const struct binary *binary, const uint8_t *rec
     return own;
 }
 
-static bool list_addresses(const struct binary *binary, struct map *name_hashes)
+static bool list_addresses(const struct raw_binary *binary, struct map *name_hashes)
 {
     const struct llvm_abi abi = binary->abi;
     for (const uint8_t *at = binary->records.at; at < binary->records.end;
@@ -103,7 +104,7 @@ static bool list_addresses(const struct binary *binary, struct map *name_hashes)
     return true;
 }
 
-static bool read_functions(const struct binary *binary, struct cursor *values,
+static bool read_functions(const struct raw_binary *binary, struct cursor *values,
                            struct llvm_counts *counts, prof_error *err)
 {
     struct map name_hashes = {0};
@@ -130,7 +131,7 @@ static bool read_functions(const struct binary *binary, struct cursor *values,
 
 static bool read_binary(struct cursor *in, struct llvm_counts *counts, prof_error *err)
 {
-    struct binary binary = {0};
+    struct raw_binary binary = {0};
     if (!read_magic(*in, &binary.abi))
         return fail_invalid(err, "not a raw profile, or one with something else after it");
     cursor_u64(in);
@@ -145,9 +146,9 @@ static bool read_binary(struct cursor *in, struct llvm_counts *counts, prof_erro
     split_sections(&binary, in);
     if (in->failed)
         return fail_invalid(err, "the raw profile is truncated or damaged");
-    return llvm_check_variant(version, err) &&
-           llvm_names_parse(&counts->names, binary.names, err) &&
-           read_functions(&binary, in, counts, err);
+    if (!llvm_check_variant(version, err) || !llvm_names_parse(&counts->names, binary.names, err))
+        return false;
+    return read_functions(&binary, in, counts, err);
 }
 
 bool llvm_profraw_read(const void *data, size_t len, struct llvm_counts *counts, prof_error *err)

@@ -58,14 +58,14 @@ void llvm_text_name_callee(struct llvm_text *text, uint64_t target_key, const st
         name->failed || text->callee_names.failed || !map_set(&text->callees, target_key, offset);
 }
 
-struct writer {
+struct entry_writer {
     struct llvm_text *text;
     const struct shape *shape;
     uint64_t digest;
 };
 
 /* `what` says what was counted. */
-static void put_count(struct writer *writer, uint64_t count, uint64_t what)
+static void put_count(struct entry_writer *writer, uint64_t count, uint64_t what)
 {
     count = count < MAX_COUNT ? count : MAX_COUNT;
     buf_printf(&writer->text->out, "%" PRIu64 "\n", count);
@@ -83,19 +83,19 @@ static const struct value_count *seek_value(const struct shape *shape, uint32_t 
     return i < shape->values.len && values[i].slot == slot ? &values[i] : NULL;
 }
 
-struct choice {
+struct site_value {
     uint64_t value, count, precedence;
     const char *callee;
 };
 
-static bool goes_before(const struct choice *a, const struct choice *b)
+static bool goes_before(const struct site_value *a, const struct site_value *b)
 {
     return a->count != b->count ? a->count > b->count : a->precedence > b->precedence;
 }
 
 /* Fills `best`, which has room for one more, with the site's commonest values. Gives how many. */
-static size_t choose_values(const struct writer *writer, enum llvm_site_kind kind, uint32_t slot,
-                            struct choice best[LLVM_SITE_VALUES + 1])
+static size_t choose_values(const struct entry_writer *writer, enum llvm_site_kind kind,
+                            uint32_t slot, struct site_value best[LLVM_SITE_VALUES + 1])
 {
     const struct shape *shape = writer->shape;
     const uint32_t order_slot = slot + llvm_site_count(&shape->key, kind);
@@ -106,7 +106,7 @@ static size_t choose_values(const struct writer *writer, enum llvm_site_kind kin
         const uint64_t *name = map_get(&writer->text->callees, entry->value);
         if (kind == LLVM_CALL_SITE && !name)
             continue;
-        const struct choice choice = {
+        const struct site_value choice = {
             entry->value, entry->count, order && order->value == entry->value ? order->count : 0,
             kind == LLVM_CALL_SITE ? writer->text->callee_names.data + *name : NULL};
         size_t at = len;
@@ -118,19 +118,19 @@ static size_t choose_values(const struct writer *writer, enum llvm_site_kind kin
     return len;
 }
 
-static void put_site(struct writer *writer, enum llvm_site_kind kind, uint32_t slot)
+static void put_site(struct entry_writer *writer, enum llvm_site_kind kind, uint32_t slot)
 {
     struct buf *out = &writer->text->out;
-    struct choice best[LLVM_SITE_VALUES + 1];
+    struct site_value best[LLVM_SITE_VALUES + 1];
     size_t len = choose_values(writer, kind, slot, best);
     /* Clang weighs each target against the sum of those listed. */
     uint64_t rest = writer->shape->counters[slot];
     for (size_t i = 0; i < len; i++)
         rest -= best[i].count < rest ? best[i].count : rest;
     if (rest && kind == LLVM_CALL_SITE)
-        best[len++] = (struct choice){.count = rest, .callee = UNKNOWN_CALLEE};
+        best[len++] = (struct site_value){.count = rest, .callee = UNKNOWN_CALLEE};
     buf_printf(out, "%zu\n", len);
-    for (const struct choice *choice = best; choice < best + len; choice++) {
+    for (const struct site_value *choice = best; choice < best + len; choice++) {
         if (choice->callee)
             buf_printf(out, "%s:", choice->callee);
         else
@@ -141,7 +141,7 @@ static void put_site(struct writer *writer, enum llvm_site_kind kind, uint32_t s
 }
 
 /* Even sites without values are listed: Clang takes a profile without them to be stale. */
-static void put_sites(struct writer *writer)
+static void put_sites(struct entry_writer *writer)
 {
     const struct shape_key *key = &writer->shape->key;
     unsigned kinds = 0;
@@ -163,7 +163,7 @@ void llvm_text_add(struct llvm_text *text, const struct buf *name, const struct 
     text->out.failed |= name->failed;
     if (!shape_total(shape) || !can_write(name))
         return;
-    struct writer writer = {text, shape, 0};
+    struct entry_writer writer = {text, shape, 0};
     const uint32_t edges = shape->key.sizes[COUNTER_EDGE];
     buf_printf(&text->out, "%s\n%s\n%" PRIu64 "\n%" PRIu32 "\n", text->out.len ? "" : ":ir",
                name->data, shape->key.checksum, edges);

@@ -71,6 +71,7 @@ bool llvm_tool_convert(const char *tool, const struct llvm_text *text, const cha
     struct path input = path_of("--weighted-input=1,%s", in.s);
     char *const argv[] = {(char *)tool, "merge", "--sparse", "--num-threads=1",
                           "-o",         out.s,   input.s,    NULL};
-    return fs_write(in.s, &text->out, 0, err) && proc_output(argv, NULL, err) &&
-           fs_read(out.s, LLVM_PROFILE_MAX_BYTES, profdata, err);
+    if (!fs_write(in.s, &text->out, 0, err) || !proc_output(argv, NULL, err))
+        return false;
+    return fs_read(out.s, LLVM_PROFILE_MAX_BYTES, profdata, err);
 }

@@ -64,54 +64,53 @@ static bool predict_strays(const struct trace_call *call, struct strv *strays)
     return all_free;
 }
 
-static void take_stray(const struct recording *rec, const char *path, size_t number)
+static void take_stray(const struct traced_call *traced, const char *path, size_t number)
 {
     struct buf text = {0};
     if (fs_read(path, MAX_TRACE_BYTES, &text, NULL) &&
         str_starts(buf_str(&text), "{\"traceEvents\":[")) {
         unlink(path);
-        fs_write(recording_part(rec, path_of("stray-%zu.json", number).s).s, &text, 0, NULL);
+        fs_write(traced_part(traced, path_of("stray-%zu.json", number).s).s, &text, 0, NULL);
     }
     buf_free(&text);
 }
 
-static void add_time_trace(struct recording *rec, const struct trace_call *call,
+static void add_time_trace(struct traced_call *traced, const struct trace_call *call,
                            struct strv *strays)
 {
     const bool takes_folder = call->major >= FIRST_TO_TAKE_A_FOLDER;
     if (!call->sources || !call->sources[0] || (!takes_folder && !predict_strays(call, strays)) ||
-        !recording_open_parts(rec)) {
+        !traced_open_parts(traced)) {
         strv_free(strays);
         return;
     }
-    strv_add(&rec->flags, "--start-no-unused-arguments");
+    strv_add(&traced->flags, "--start-no-unused-arguments");
     if (takes_folder) {
-        strv_addf(&rec->flags, "-ftime-trace=%s/", rec->parts.s);
+        strv_addf(&traced->flags, "-ftime-trace=%s/", traced->parts.s);
     } else {
-        strv_add(&rec->flags, "-ftime-trace");
-        strv_addf(&rec->env, "TMPDIR=%s", rec->parts.s);
+        strv_add(&traced->flags, "-ftime-trace");
+        strv_addf(&traced->env, "TMPDIR=%s", traced->parts.s);
     }
-    strv_addf(&rec->flags, "-ftime-trace-granularity=%u", recording_granularity(rec));
-    strv_add(&rec->flags, "--end-no-unused-arguments");
-    strv_add(&rec->env, "CCACHE_DISABLE=1");
+    strv_addf(&traced->flags, "-ftime-trace-granularity=%u", traced_granularity(traced));
+    strv_add(&traced->flags, "--end-no-unused-arguments");
+    strv_add(&traced->env, "CCACHE_DISABLE=1");
 }
 
-bool record_clang(struct recording *rec, const struct trace_call *call, const struct proc *proc,
-                  prof_error *err)
+bool record_clang(struct traced_call *traced, const struct trace_call *call)
 {
     struct strv strays = {0};
     if (call->major >= FIRST_TRACED_CLANG &&
         !(call->compiles && args_match(call->args, LEAVE_ALONE_FLAGS))) {
         if (call->compiles)
-            add_time_trace(rec, call, &strays);
+            add_time_trace(traced, call, &strays);
         if (call->links)
-            trace_driver_link(rec, call);
+            trace_driver_link(traced, call);
     }
-    const bool ok = recording_run(rec, proc, FLAGS_AT_END, err);
+    const bool ok = traced_run(traced, FLAGS_AT_END);
     for (size_t i = 0; i < strays.len; i++)
-        take_stray(rec, strays.at[i], i);
+        take_stray(traced, strays.at[i], i);
     if (ok)
-        recording_add_parts(rec, call->sources);
+        traced_add_parts(traced, call->sources);
     strv_free(&strays);
     return ok;
 }

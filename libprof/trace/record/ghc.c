@@ -7,10 +7,8 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "trace/read.h"
-#include "trace/record/ghc.h"
 #include "trace/record/output.h"
 #include "trace/record/probe.h"
-#include "trace/record/sift.h"
 #include "trace/record/tools.h"
 
 #define NOT_COMPILING_FLAGS                                                                        \
@@ -64,10 +62,10 @@ static void link_logging_runtime(const char *libdir, const char *dir)
 }
 
 /* Answers with a folder for LD_LIBRARY_PATH, given which GHC writes an eventlog. */
-static struct path find_eventlog_runtime(const struct recording *rec, char *const *question)
+static struct path find_eventlog_runtime(const struct traced_call *traced, char *const *question)
 {
     const char *const ghc = question[1], *const ask_libdir[] = {ghc, "--print-libdir", NULL};
-    const struct path dir = path_of("%s/ghc-%016" PRIx64, rec->build->dir, hash_random());
+    const struct path dir = path_of("%s/ghc-%016" PRIx64, traced->build->dir, hash_random());
     const struct path log = path_of("%s/probe.eventlog", dir.s);
     struct path libdir;
     if (!probe_run((char *const *)ask_libdir, NULL, &libdir) || !fs_make_dirs(dir.s, 0755, NULL))
@@ -85,42 +83,42 @@ static struct path find_eventlog_runtime(const struct recording *rec, char *cons
     return works ? dir : (struct path){""};
 }
 
-static void add_phases(struct recording *rec, const struct buf *timing_lines)
+static void add_phases(struct traced_call *traced, const struct buf *timing_lines)
 {
     struct trace timings = {0}, eventlog = {0};
     const bool has_timings = trace_parse(&timings, buf_str(timing_lines), timing_lines->len, NULL);
-    if (trace_read(&eventlog, recording_part(rec, "eventlog").s, NULL)) {
+    if (trace_read(&eventlog, traced_part(traced, "eventlog").s, NULL)) {
         if (has_timings)
             trace_join_ghc_timings(&eventlog, &timings);
-        ghc_add_modules(rec, &eventlog);
+        ghc_add_modules(traced, &eventlog);
     } else if (has_timings) {
-        ghc_add_modules(rec, &timings);
+        ghc_add_modules(traced, &timings);
     }
     trace_free(&timings);
     trace_free(&eventlog);
 }
 
-static bool run_with_timings(struct recording *rec, const struct proc *proc, prof_error *err)
+static bool run_with_timings(struct traced_call *traced)
 {
-    const char *const question[] = {"eventlog", proc->program, NULL};
-    const struct path runtime = probe_once(rec, (char *const *)question, find_eventlog_runtime);
+    const char *const question[] = {"eventlog", traced->proc.program, NULL};
+    const struct path runtime = probe_once(traced, (char *const *)question, find_eventlog_runtime);
     if (*runtime.s) {
-        add_library_dir(&rec->env, runtime.s);
-        add_eventlog_flags(&rec->flags, recording_part(rec, "eventlog").s);
+        add_library_dir(&traced->env, runtime.s);
+        add_eventlog_flags(&traced->flags, traced_part(traced, "eventlog").s);
     }
-    strv_add(&rec->flags, "-ddump-timings");
+    strv_add(&traced->flags, "-ddump-timings");
     if (output_wants_colour())
-        strv_add(&rec->flags, "-fdiagnostics-color=always");
+        strv_add(&traced->flags, "-fdiagnostics-color=always");
 
     struct ghc_timings timings = {0};
-    const bool ok = output_run_filtered(rec, proc, 1, sift_ghc_line, &timings, err);
+    const bool ok = output_run_ghc(traced, &timings);
     if (ok)
-        add_phases(rec, &timings.lines);
+        add_phases(traced, &timings.lines);
     buf_free(&timings.lines);
     return ok;
 }
 
-static void add_call(struct recording *rec, const char *ghc, const struct strv *args)
+static void add_call(struct traced_call *traced, const char *ghc, const struct strv *args)
 {
     const char *source = NULL, *output = NULL;
     for (size_t i = 0; i < args->len; i++) {
@@ -130,21 +128,21 @@ static void add_call(struct recording *rec, const char *ghc, const struct strv *
             source = args->at[i];
     }
     const bool compiles = source || args_match(args->at, "--make -c -S");
-    recording_add_call(rec, compiles ? "Compile" : "Link", ghc, source ? source : output);
+    traced_add_call(traced, compiles ? "Compile" : "Link", ghc, source ? source : output);
 }
 
-bool record_ghc(struct recording *rec, const struct proc *proc, prof_error *err)
+bool record_ghc(struct traced_call *traced)
 {
     struct strv args = {0};
-    expand_arguments(proc->argv, &args);
+    expand_arguments(traced->proc.argv, &args);
     const bool compiles = !args_match(args.at, NOT_COMPILING_FLAGS);
     if (!compiles) /* such as runghc with a build script */
-        recording_allow_builds(rec);
+        traced_allow_builds(traced);
     const bool detailed = compiles && !args.failed && !args_match(args.at, LEAVE_ALONE_FLAGS) &&
-                          recording_open_parts(rec);
-    const bool ok = detailed ? run_with_timings(rec, proc, err) : recording_run(rec, proc, 1, err);
+                          traced_open_parts(traced);
+    const bool ok = detailed ? run_with_timings(traced) : traced_run(traced, 1);
     if (ok && compiles)
-        add_call(rec, proc->argv[0], &args);
+        add_call(traced, traced->proc.argv[0], &args);
     strv_free(&args);
     return ok;
 }

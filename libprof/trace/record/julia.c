@@ -17,19 +17,19 @@ static const char *script_of(char *const *argv)
     return NULL;
 }
 
-bool record_julia(struct recording *rec, const struct proc *proc, prof_error *err)
+bool record_julia(struct traced_call *traced)
 {
     const struct path hook = path_private("julia/load.jl");
-    if (!args_match(proc->argv + 1, LEAVE_ALONE_FLAGS) && access(hook.s, R_OK) == 0 &&
-        recording_open_parts(rec)) {
-        strv_addf(&rec->flags, "--load=%s", hook.s);
-        strv_addf(&rec->env, TRACE_PARTS_VARIABLE "=%s", rec->parts.s);
+    if (!args_match(traced->proc.argv + 1, LEAVE_ALONE_FLAGS) && access(hook.s, R_OK) == 0 &&
+        traced_open_parts(traced)) {
+        strv_addf(&traced->flags, "--load=%s", hook.s);
+        strv_addf(&traced->env, TRACE_PARTS_VARIABLE "=%s", traced->parts.s);
     }
-    recording_allow_builds(rec);
+    traced_allow_builds(traced);
     /* juliaup takes a channel such as +1.10 as its first argument. */
-    if (!recording_run(rec, proc, proc->argv[1][0] == '+' ? 2 : 1, err))
+    if (!traced_run(traced, traced->proc.argv[1][0] == '+' ? 2 : 1))
         return false;
-    recording_add_parts(rec, NULL);
-    recording_add_call(rec, "Compile", proc->argv[0], script_of(proc->argv));
+    traced_add_parts(traced, NULL);
+    traced_add_call(traced, "Compile", traced->proc.argv[0], script_of(traced->proc.argv));
     return true;
 }

@@ -1,7 +1,6 @@
 /* lld, opt and llc: --time-trace. */
 #include <string.h>
 
-#include "trace/record/ghc.h"
 #include "trace/record/probe.h"
 #include "trace/record/tools.h"
 
@@ -18,24 +17,24 @@ static void add_word(struct strv *argv, const char *escape, const char *word)
     strv_add(argv, word);
 }
 
-static void add_flags(struct strv *argv, const char *escape, const struct recording *rec,
+static void add_flags(struct strv *argv, const char *escape, const struct traced_call *traced,
                       const char *spelling)
 {
     if (str_eq(spelling, OLD_SPELLING))
         add_word(argv, escape, "--time-trace");
-    add_word(argv, escape, path_of("%s%s", spelling, recording_part(rec, "llvm.json").s).s);
-    add_word(argv, escape, path_of("--time-trace-granularity=%u", recording_granularity(rec)).s);
+    add_word(argv, escape, path_of("%s%s", spelling, traced_part(traced, "llvm.json").s).s);
+    add_word(argv, escape, path_of("--time-trace-granularity=%u", traced_granularity(traced)).s);
 }
 
 /* The question is an escape (or "") and a command. */
-static struct path find_spelling(const struct recording *rec, char *const *question)
+static struct path find_spelling(const struct traced_call *traced, char *const *question)
 {
     static const char *const spellings[] = {OLD_SPELLING, NEW_SPELLING};
     const char *escape = *question[0] ? question[0] : NULL;
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         struct strv argv = {0};
         strv_extend(&argv, question + 1);
-        add_flags(&argv, escape, rec, spellings[i]);
+        add_flags(&argv, escape, traced, spellings[i]);
         add_word(&argv, escape, "--version");
         /* GNU ld answers --version without looking at the other options. */
         struct path version;
@@ -48,16 +47,16 @@ static struct path find_spelling(const struct recording *rec, char *const *quest
     return (struct path){""};
 }
 
-static void add_flags_if_accepted(struct recording *rec, char *const *question)
+static void add_flags_if_accepted(struct traced_call *traced, char *const *question)
 {
-    if (!recording_open_parts(rec))
+    if (!traced_open_parts(traced))
         return;
-    const struct path spelling = probe_once(rec, question, find_spelling);
+    const struct path spelling = probe_once(traced, question, find_spelling);
     if (*spelling.s)
-        add_flags(&rec->flags, *question[0] ? question[0] : NULL, rec, spelling.s);
+        add_flags(&traced->flags, *question[0] ? question[0] : NULL, traced, spelling.s);
 }
 
-void trace_driver_link(struct recording *rec, const struct trace_call *call)
+void trace_driver_link(struct traced_call *traced, const struct trace_call *call)
 {
     if (args_match(call->args, TRACES_ALREADY " -flavor -Wl,-m*pe* *mingw* *windows*"))
         return;
@@ -74,7 +73,7 @@ void trace_driver_link(struct recording *rec, const struct trace_call *call)
         }
     }
     if (!question.failed)
-        add_flags_if_accepted(rec, question.at);
+        add_flags_if_accepted(traced, question.at);
     strv_free(&question);
 }
 
@@ -87,37 +86,37 @@ static const char *output_of(char *const *argv)
     return output;
 }
 
-static bool run_llvm_tool(struct recording *rec, const struct proc *proc, prof_error *err)
+static bool run_llvm_tool(struct traced_call *traced)
 {
-    const char *const question[] = {"", proc->program, NULL};
+    const char *const question[] = {"", traced->proc.program, NULL};
     /* A response file may hold anything, and lld's other flavours have other options. */
-    if (!args_match(proc->argv + 1, TRACES_ALREADY " @* -flavor i386pe* *arm*pe thumb2pe"))
-        add_flags_if_accepted(rec, (char *const *)question);
-    if (!recording_run(rec, proc, 1, err))
+    if (!args_match(traced->proc.argv + 1, TRACES_ALREADY " @* -flavor i386pe* *arm*pe thumb2pe"))
+        add_flags_if_accepted(traced, (char *const *)question);
+    if (!traced_run(traced, 1))
         return false;
-    recording_add_parts(rec, NULL);
+    traced_add_parts(traced, NULL);
     return true;
 }
 
-bool record_lld(struct recording *rec, const struct proc *proc, prof_error *err)
+bool record_lld(struct traced_call *traced)
 {
-    if (!run_llvm_tool(rec, proc, err))
+    if (!run_llvm_tool(traced))
         return false;
-    const char *output = output_of(proc->argv);
-    recording_add_call(rec, "Link", proc->argv[0], output ? output : "a.out");
+    const char *output = output_of(traced->proc.argv);
+    traced_add_call(traced, "Link", traced->proc.argv[0], output ? output : "a.out");
     return true;
 }
 
-bool record_opt_or_llc(struct recording *rec, const struct proc *proc, prof_error *err)
+bool record_opt_or_llc(struct traced_call *traced)
 {
-    if (!run_llvm_tool(rec, proc, err))
+    if (!run_llvm_tool(traced))
         return false;
-    const char *input = NULL, *output = output_of(proc->argv);
-    for (char *const *arg = proc->argv + 1; *arg; arg++)
+    const char *input = NULL, *output = output_of(traced->proc.argv);
+    for (char *const *arg = traced->proc.argv + 1; *arg; arg++)
         if (*arg != output && str_matches(*arg, "[!-]*.ll [!-]*.bc"))
             input = *arg;
-    struct trace_span *span = recording_add_call(rec, "Compile", proc->argv[0], input);
-    if (rec->parent && input && output)
-        ghc_name_module(rec, span, input, output);
+    struct trace_span *span = traced_add_call(traced, "Compile", traced->proc.argv[0], input);
+    if (traced->parent && input && output)
+        ghc_name_module(traced, span, input, output);
     return true;
 }

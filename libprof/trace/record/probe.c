@@ -17,13 +17,13 @@ bool args_match(char *const *args, const char *patterns)
     return false;
 }
 
-struct path probe_once(const struct recording *rec, char *const *question,
-                       struct path (*find)(const struct recording *, char *const *question))
+struct path probe_once(const struct traced_call *traced, char *const *question,
+                       struct path (*find)(const struct traced_call *, char *const *question))
 {
     uint64_t key = 0;
     for (char *const *word = question; *word; word++)
         key = hash_and_str(key, *word);
-    const struct path file = path_of("%s/answer-%016" PRIx64, rec->build->dir, key);
+    const struct path file = path_of("%s/answer-%016" PRIx64, traced->build->dir, key);
     struct path answer = {""};
     const int fd = open(file.s, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
     if (fd < 0)
@@ -32,7 +32,7 @@ struct path probe_once(const struct recording *rec, char *const *question,
         /* The final NUL tells a whole answer from none. */
         const ssize_t got = pread(fd, answer.s, sizeof answer.s, 0);
         if (got <= 0 || answer.s[got - 1]) {
-            answer = find(rec, question);
+            answer = find(traced, question);
             if (!proc_interrupted() && ftruncate(fd, 0) == 0)
                 fs_write_all(fd, answer.s, strlen(answer.s) + 1);
         }

@@ -2,7 +2,7 @@
 #ifndef TRACE_RECORD_PROBE_H
 #define TRACE_RECORD_PROBE_H
 
-#include "trace/record/recording.h"
+#include "trace/record/traced_call.h"
 
 /* Whether any of the arguments matches one of the space-separated shell patterns. */
 bool args_match(char *const *args, const char *patterns);
@@ -11,8 +11,8 @@ bool args_match(char *const *args, const char *patterns);
  * What `find` answers for the list of words in `question`; "" stands for no. Only the first call of
  * a build runs `find`, and parallel calls wait for it.
  */
-struct path probe_once(const struct recording *rec, char *const *question,
-                       struct path (*find)(const struct recording *, char *const *question));
+struct path probe_once(const struct traced_call *traced, char *const *question,
+                       struct path (*find)(const struct traced_call *, char *const *question));
 
 /*
  * Runs a program quietly and untraced; true if it succeeds. `env` and `first_line`, which is that

@@ -7,9 +7,9 @@
 #define NO_DETAIL_FLAGS                                                                            \
     "-E -M -MM -fsyntax-only -v -### --verbose --version --help* -wrapper -- - -ftime-report*"
 
-static const struct tool {
+static const struct traced_tool {
     const char *names;
-    bool (*record)(struct recording *, const struct proc *, prof_error *);
+    bool (*record)(struct traced_call *);
 } tools[] = {
     {"ghc ghc-[0-9]*", record_ghc},
     {"julia julia-[0-9]*", record_julia},
@@ -32,14 +32,13 @@ static bool is_distributed(const struct proc *proc)
             str_matches(path_base(proc->argv[1]), "distcc icecc sccache"));
 }
 
-static bool record_compiler(struct recording *rec, const struct trace_call *call,
-                            const struct proc *proc, prof_error *err)
+static bool record_compiler(struct traced_call *traced, const struct trace_call *call)
 {
-    if (rec->build->level < TRACE_DETAIL || !call->detail ||
-        ((call->cached || is_distributed(proc)) && !call->links) ||
+    if (traced->build->level < TRACE_DETAIL || !call->detail ||
+        ((call->cached || is_distributed(&traced->proc)) && !call->links) ||
         args_match(call->args, NO_DETAIL_FLAGS))
-        return recording_run(rec, proc, FLAGS_AT_END, err);
-    return call->detail(rec, call, proc, err);
+        return traced_run(traced, FLAGS_AT_END);
+    return call->detail(traced, call);
 }
 
 static const char *subject_of(const struct trace_call *call)
@@ -53,18 +52,18 @@ static const char *subject_of(const struct trace_call *call)
 bool trace_run(const struct trace_build *build, const struct trace_call *call,
                const struct proc *proc, struct proc_result *result, prof_error *err)
 {
-    struct recording rec;
-    if ((!call->compiles && !call->links) || !recording_begin(&rec, build))
+    struct traced_call traced;
+    if ((!call->compiles && !call->links) || !traced_begin(&traced, build, proc, err))
         return proc_run(proc, result, err);
-    const bool ok = record_compiler(&rec, call, proc, err);
+    const bool ok = record_compiler(&traced, call);
     if (ok)
-        recording_add_call(&rec, call->compiles ? "Compile" : "Link", call->tool, subject_of(call));
-    *result = rec.result;
-    recording_end(&rec);
+        traced_add_call(&traced, call->compiles ? "Compile" : "Link", call->tool, subject_of(call));
+    *result = traced.result;
+    traced_end(&traced);
     return ok;
 }
 
-static const struct tool *find_tool(const char *name)
+static const struct traced_tool *find_tool(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (str_matches(path_base(name), tools[i].names))
@@ -81,13 +80,13 @@ bool trace_run_tool(const struct trace_build *build, const char *program, char *
                     struct proc_result *result, prof_error *err)
 {
     const struct proc proc = {.argv = argv, .program = program};
-    const struct tool *tool = find_tool(argv[0]);
-    struct recording rec;
+    const struct traced_tool *tool = find_tool(argv[0]);
+    struct traced_call traced;
     if (!tool || !argv[1] || str_matches(argv[1], "--version -version --help -help") ||
-        !recording_begin(&rec, build))
+        !traced_begin(&traced, build, &proc, err))
         return proc_run(&proc, result, err);
-    const bool ok = tool->record(&rec, &proc, err);
-    *result = rec.result;
-    recording_end(&rec);
+    const bool ok = tool->record(&traced);
+    *result = traced.result;
+    traced_end(&traced);
     return ok;
 }

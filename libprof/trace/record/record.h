@@ -28,11 +28,10 @@ struct trace_build {
     const char *root; /* files below this folder are named relative to it; may be NULL */
 };
 
-struct recording;
+struct traced_call;
 struct trace_call;
-/* Runs a compiler so that it tells where its time goes, and adds that to `rec`. */
-typedef bool trace_recorder(struct recording *rec, const struct trace_call *call,
-                            const struct proc *proc, prof_error *err);
+/* Runs a compiler so that it tells where its time goes, and adds that to `traced`. */
+typedef bool trace_recorder(struct traced_call *traced, const struct trace_call *call);
 trace_recorder record_gcc, record_clang;
 
 struct trace_call {

@@ -1,13 +1,14 @@
 /* Named rows of figures, summed over a build. A row may belong to another, one level deep. */
-#ifndef TRACE_LEDGER_H
-#define TRACE_LEDGER_H
+#ifndef TRACE_TOTALS_H
+#define TRACE_TOTALS_H
 
 #include <stdio.h>
 
 #include "base/buf.h"
-#include "trace/keys.h"
+#include "base/keys.h"
 
-/* A ledger keeps only as many of these as it needs, from the first on. Times are nanoseconds. */
+/* A kind of row keeps only as many of these as it needs, from the first on. Times are nanoseconds.
+ */
 enum figure {
     FIGURE_ELAPSED, /* a call inside another call of the same row adds nothing */
     FIGURE_SELF,
@@ -20,11 +21,11 @@ enum figure {
     FIGURE_COUNT,
 };
 
-#define LEDGER_NONE KEYS_NONE
+#define NO_ROW KEYS_NONE
 
 /* A large build has a million of these, so they are kept small. */
-struct ledger_row {
-    uint32_t name; /* for ledger_name */
+struct totals_row {
+    uint32_t name; /* for totals_name */
     uint32_t parent;
     uint32_t calls;
     uint32_t open_until; /* the serial number of the first span after the latest outermost call */
@@ -32,7 +33,7 @@ struct ledger_row {
 };
 
 /* Start with {.width = the number of figures}. Failure is sticky. */
-struct ledger {
+struct totals {
     size_t width;
     struct keys keys;
     struct buf rows;
@@ -43,31 +44,31 @@ struct ledger {
     bool cannot_spill, failed;
 };
 
-static inline size_t ledger_len(const struct ledger *ledger)
+static inline size_t totals_len(const struct totals *totals)
 {
-    return ledger->keys.hashes.len;
+    return totals->keys.hashes.len;
 }
 
-static inline size_t ledger_row_size(const struct ledger *ledger)
+static inline size_t totals_row_size(const struct totals *totals)
 {
-    return sizeof(struct ledger_row) + ledger->width * sizeof(uint64_t);
+    return sizeof(struct totals_row) + totals->width * sizeof(uint64_t);
 }
 
 /* Valid until the next row is added. */
-static inline struct ledger_row *ledger_row(const struct ledger *ledger, uint32_t row)
+static inline struct totals_row *totals_row(const struct totals *totals, uint32_t row)
 {
-    return (struct ledger_row *)(ledger->rows.data + row * ledger_row_size(ledger));
+    return (struct totals_row *)(totals->rows.data + row * totals_row_size(totals));
 }
 
-/* For a key that is not there yet. LEDGER_NONE on failure. */
-uint32_t ledger_add(struct ledger *ledger, uint64_t key, uint32_t parent, const char *name);
+/* For a key that is not there yet. NO_ROW on failure. */
+uint32_t totals_add(struct totals *totals, uint64_t key, uint32_t parent, const char *name);
 /*
  * The same, for a row named by a chain of rows, with " > " between them: the chain that
  * `link` is named by, if any, and then the parent of `link`.
  */
-uint32_t ledger_add_chain(struct ledger *ledger, uint64_t key, uint32_t parent, uint32_t link);
+uint32_t totals_add_chain(struct totals *totals, uint64_t key, uint32_t parent, uint32_t link);
 /* Held in `scratch`, which fails if the name cannot be had. */
-const char *ledger_name(const struct ledger *ledger, uint32_t row, struct buf *scratch);
-void ledger_free(struct ledger *ledger);
+const char *totals_name(const struct totals *totals, uint32_t row, struct buf *scratch);
+void totals_free(struct totals *totals);
 
 #endif

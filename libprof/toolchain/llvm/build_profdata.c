@@ -1,4 +1,4 @@
-#include "toolchain/llvm/whole.h"
+#include "toolchain/llvm/build_profdata.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -19,7 +19,7 @@ static bool write_text(const struct job *job, const struct profile_file *snapsho
 {
     struct profile loaded = {0};
     struct target *target = target_put(&loaded, job->compiler->target);
-    const bool ok = (target || fail_memory(err)) && profile_file_load_all(snapshot, target, err);
+    const bool ok = target ? profile_file_load_all(snapshot, target, err) : fail_memory(err);
     if (ok)
         llvm_text_add_target(text, naming, target);
     profile_clear(&loaded);
@@ -30,28 +30,32 @@ static bool write_text(const struct job *job, const struct profile_file *snapsho
 static bool make_files(const char *stem, const struct job *job, const struct profile_file *snapshot,
                        const struct llvm_naming *naming, prof_error *err)
 {
-    struct llvm_text text = {0};
-    struct buf profdata = {0}, entries = {0};
     struct path tool;
-    bool ok = llvm_tool_find(job->compiler->path.s, job->compiler->major, &tool, err) &&
-              write_text(job, snapshot, naming, &text, err) &&
-              llvm_tool_convert(tool.s, &text, job->scratch_dir, &profdata, err);
+    if (!llvm_tool_find(job->compiler->path.s, job->compiler->major, &tool, err))
+        return false;
+    if (!fs_write(path_of("%s.tool", stem).s, &(struct buf){.data = tool.s, .len = strlen(tool.s)},
+                  0, err))
+        return false;
+    struct llvm_text text = {0};
+    struct buf profdata = {0};
+    bool ok = write_text(job, snapshot, naming, &text, err);
+    if (ok)
+        ok = llvm_tool_convert(tool.s, &text, job->scratch_dir, &profdata, err);
+    if (ok)
+        ok = fs_write(path_of("%s.profdata", stem).s, &profdata, 0, err);
     vec_sort(&text.entries, entry_order);
-    vec_each (entry, &text.entries)
-        buf_add(&entries, entry, sizeof *entry);
-    ok = ok && fs_write(path_of("%s.profdata", stem).s, &profdata, 0, err) &&
-         fs_write(path_of("%s.tool", stem).s, &(struct buf){.data = tool.s, .len = strlen(tool.s)},
-                  0, err) &&
-         fs_write(path_of("%s.entries", stem).s, &entries, 0, err);
-    buf_free(&entries);
+    const struct buf entries = {.data = (char *)text.entries.at,
+                                .len = text.entries.len * sizeof *text.entries.at};
+    if (ok)
+        ok = fs_write(path_of("%s.entries", stem).s, &entries, 0, err);
     buf_free(&profdata);
     llvm_text_free(&text);
     return ok;
 }
 
-bool llvm_whole_open(struct llvm_whole *whole, const struct job *job,
-                     const struct profile_file *snapshot, const struct llvm_naming *naming,
-                     prof_error *err)
+bool build_profdata_open(struct build_profdata *shared, const struct job *job,
+                         const struct profile_file *snapshot, const struct llvm_naming *naming,
+                         prof_error *err)
 {
     const uint64_t id = hash_and_str(job->compiler->version, job->compiler->target);
     const struct path stem = path_of("%s/clang-%016" PRIx64 "-%s", job->session_dir,
@@ -69,39 +73,41 @@ bool llvm_whole_open(struct llvm_whole *whole, const struct job *job,
             close(lock);
     }
     struct buf tool = {0};
-    ok = ok && fs_read(path_of("%s.tool", stem.s).s, PATH_MAX, &tool, err) &&
-         fs_map(entries.s, &whole->entries, err);
-    whole->tool = path_of("%s", buf_str(&tool));
-    whole->profdata = path_of("%s.profdata", stem.s);
+    if (ok)
+        ok = fs_read(path_of("%s.tool", stem.s).s, PATH_MAX, &tool, err);
+    shared->tool = path_of("%s", buf_str(&tool));
+    shared->profdata = path_of("%s.profdata", stem.s);
     buf_free(&tool);
-    return ok;
+    return ok && fs_map(entries.s, &shared->entries, err);
 }
 
-void llvm_whole_close(struct llvm_whole *whole)
+void build_profdata_close(struct build_profdata *shared)
 {
-    fs_unmap(&whole->entries);
+    fs_unmap(&shared->entries);
 }
 
-uint64_t llvm_whole_digest(const struct llvm_whole *whole, uint64_t entry_key)
+uint64_t build_profdata_digest(const struct build_profdata *shared, uint64_t entry_key)
 {
     const struct llvm_entry wanted = {entry_key, 0};
-    const size_t count = whole->entries.len / sizeof wanted;
+    const size_t count = shared->entries.len / sizeof wanted;
     const struct llvm_entry *found =
-        count ? bsearch(&wanted, whole->entries.data, count, sizeof wanted, entry_order) : NULL;
+        count ? bsearch(&wanted, shared->entries.data, count, sizeof wanted, entry_order) : NULL;
     return found ? found->digest : 0;
 }
 
-bool llvm_whole_excerpt(const struct llvm_whole *whole, const struct job *job,
-                        const struct llvm_text *text, struct path *excerpt, prof_error *err)
+bool build_profdata_excerpt(const struct build_profdata *shared, const struct job *job,
+                            const struct llvm_text *text, struct path *excerpt, prof_error *err)
 {
     struct buf profdata = {0};
     struct mapping all = {0};
     *excerpt = path_of("%s/excerpt.profdata", job->scratch_dir);
-    const bool ok = llvm_tool_convert(whole->tool.s, text, job->scratch_dir, &profdata, err) &&
-                    fs_map(whole->profdata.s, &all, err) &&
-                    (llvm_profdata_copy_summary(&profdata, all.data, all.len, err) ||
-                     fail_in(err, whole->tool.s)) &&
-                    fs_write(excerpt->s, &profdata, 0, err);
+    if (!fs_map(shared->profdata.s, &all, err))
+        return false;
+    bool ok = llvm_tool_convert(shared->tool.s, text, job->scratch_dir, &profdata, err);
+    if (ok && !llvm_profdata_copy_summary(&profdata, all.data, all.len, err))
+        ok = fail_in(err, shared->tool.s);
+    if (ok)
+        ok = fs_write(excerpt->s, &profdata, 0, err);
     fs_unmap(&all);
     buf_free(&profdata);
     return ok;

@@ -1,6 +1,6 @@
 /* Numbers 64-bit hashes 0, 1, 2... as they appear, in a third of the memory of a map. */
-#ifndef TRACE_KEYS_H
-#define TRACE_KEYS_H
+#ifndef BASE_KEYS_H
+#define BASE_KEYS_H
 
 #include <stdint.h>
 

@@ -48,14 +48,16 @@ static bool copy_trace(const char *from, const char *to, prof_error *err)
     struct stat info;
     struct buf bytes = {0};
     const bool plain = fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_nlink == 1;
-    const bool ok = !plain || (fs_read_fd(fd, from, MAX_TRACE_BYTES, &bytes, err) &&
-                               fs_write(to, &bytes, 0, err));
+    bool ok = !plain || fs_read_fd(fd, from, MAX_TRACE_BYTES, &bytes, err);
+    if (ok && plain)
+        ok = fs_write(to, &bytes, 0, err);
     buf_free(&bytes);
     close(fd);
     return ok;
 }
 
-static bool copy_traces(const char *from, const char *to, size_t *count, prof_error *err)
+/* Makes the folder `to` only if there is a trace. */
+static bool copy_traces(const char *from, const char *to, prof_error *err)
 {
     struct strv names = {0};
     bool ok = fs_list(from, &names, err);
@@ -63,32 +65,28 @@ static bool copy_traces(const char *from, const char *to, size_t *count, prof_er
         const char *name = names.at[i];
         if (!str_ends(name, ".json.gz"))
             continue;
-        ok = ((*count)++ || fs_make_dirs(to, 0755, err)) &&
-             copy_trace(path_of("%s/%s", from, name).s, path_of("%s/%s", to, name).s, err);
+        ok = fs_make_dirs(to, 0755, err);
+        if (ok)
+            ok = copy_trace(path_of("%s/%s", from, name).s, path_of("%s/%s", to, name).s, err);
     }
     strv_free(&names);
     return ok;
 }
 
-/* Two builds may end at once: rename refuses a folder that holds files. */
-static bool take_next_number(const char *staged, const char *traces_dir, prof_error *err)
+/* Two builds may end at once: rename refuses a fbuilds that holds files. */
+static bool add_build(const char *staged, const char *traces_dir, unsigned keep, prof_error *err)
 {
-    build_numbers numbers = {0};
-    bool ok = list_builds(traces_dir, &numbers, err);
-    uint64_t next = numbers.len ? numbers.at[0] + 1 : 1;
-    while (ok && rename(staged, build_dir(traces_dir, next++).s) != 0)
+    build_numbers builds = {0};
+    bool ok = list_builds(traces_dir, &builds, err);
+    uint64_t number = builds.len ? builds.at[0] + 1 : 1;
+    for (; ok && rename(staged, build_dir(traces_dir, number).s) != 0; number++)
         ok = errno == ENOTEMPTY || errno == EEXIST || fail_errno(err, staged);
-    vec_free(&numbers);
-    return ok;
-}
-
-static bool remove_old_builds(const char *traces_dir, unsigned keep, prof_error *err)
-{
-    build_numbers numbers = {0};
-    bool ok = list_builds(traces_dir, &numbers, err);
-    for (size_t i = keep; ok && i < numbers.len; i++)
-        ok = fs_remove_tree(build_dir(traces_dir, numbers.at[i]).s, err);
-    vec_free(&numbers);
+    builds.len = 0;
+    if (ok)
+        ok = list_builds(traces_dir, &builds, err);
+    for (size_t i = keep; ok && i < builds.len; i++)
+        ok = fs_remove_tree(build_dir(traces_dir, builds.at[i]).s, err);
+    vec_free(&builds);
     return ok;
 }
 
@@ -111,11 +109,9 @@ bool trace_store_keep(const char *scratch_dir, const char *traces_dir, unsigned 
                       prof_error *err)
 {
     const struct path staged = path_of("%s/tmp-%016" PRIx64, traces_dir, hash_random());
-    size_t count = 0;
-    bool ok = copy_traces(scratch_dir, staged.s, &count, err);
-    if (ok && count)
-        ok =
-            take_next_number(staged.s, traces_dir, err) && remove_old_builds(traces_dir, keep, err);
+    bool ok = copy_traces(scratch_dir, staged.s, err);
+    if (ok && fs_exists(staged.s))
+        ok = add_build(staged.s, traces_dir, keep, err);
     fs_remove_tree(staged.s, NULL);
     remove_abandoned_copies(traces_dir);
     return ok;

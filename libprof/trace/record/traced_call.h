@@ -1,6 +1,6 @@
 /* One call on its way to becoming a trace: what is added to the command, and what comes back. */
-#ifndef TRACE_RECORD_RECORDING_H
-#define TRACE_RECORD_RECORDING_H
+#ifndef TRACE_RECORD_TRACED_CALL_H
+#define TRACE_RECORD_TRACED_CALL_H
 
 #include "base/strv.h"
 #include "trace/record/record.h"
@@ -9,10 +9,12 @@
 /* Tells the calls that a traced call makes where their traces go; if empty, that they have none. */
 #define TRACE_PARENT_VARIABLE "PROFCTL_TRACE_PARENT"
 
-struct recording {
+struct traced_call {
     const struct trace_build *build;
+    struct proc proc;       /* the command as the build gave it */
+    prof_error *err;        /* gets the cause if that cannot be started */
     struct strv flags, env; /* to add to the command */
-    /* Tools leave their own traces in this folder; "" until recording_open_parts. */
+    /* Tools leave their own traces in this folder; "" until traced_open_parts. */
     struct path parts;
     /* The parts folder of the traced call that started this one, such as GHC's for opt; or NULL. */
     const char *parent;
@@ -22,33 +24,33 @@ struct recording {
 };
 
 /* False inside a call that wants no detail; then there is nothing to end. */
-bool recording_begin(struct recording *rec, const struct trace_build *build);
+bool traced_begin(struct traced_call *traced, const struct trace_build *build,
+                  const struct proc *proc, prof_error *err);
 /* False if the level asks for no detail, or if a tool might be unable to write it. */
-bool recording_open_parts(struct recording *rec);
+bool traced_open_parts(struct traced_call *traced);
 /* For a command that may run whole builds: the calls that it makes stand on their own. */
-void recording_allow_builds(struct recording *rec);
-struct path recording_part(const struct recording *rec, const char *name);
+void traced_allow_builds(struct traced_call *traced);
+struct path traced_part(const struct traced_call *traced, const char *name);
 /* In microseconds: the shortest span worth keeping. */
-unsigned recording_granularity(const struct recording *rec);
+unsigned traced_granularity(const struct traced_call *traced);
 
 #define FLAGS_AT_END SIZE_MAX
 /* Runs the command, with the flags put before its word number `flags_at`. */
-bool recording_run(struct recording *rec, const struct proc *proc, size_t flags_at,
-                   prof_error *err);
+bool traced_run(struct traced_call *traced, size_t flags_at);
 
 /* Calls `take` for each readable JSON trace in the parts folder, earliest first. */
-void recording_each_part(struct recording *rec,
-                         void (*take)(struct recording *, struct trace *part, void *context),
-                         void *context);
+void traced_each_part(struct traced_call *traced,
+                      void (*take)(struct traced_call *, struct trace *part, void *context),
+                      void *context);
 /* How far a part's spans must move to lie on the call's timeline, in nanoseconds. */
-int64_t recording_shift(const struct recording *rec, const struct trace *part);
+int64_t traced_shift(const struct traced_call *traced, const struct trace *part);
 /* Adds all parts. Where they come from a compiler, `sources` (or NULL) names them in order. */
-void recording_add_parts(struct recording *rec, char *const *sources);
+void traced_add_parts(struct traced_call *traced, char *const *sources);
 
 /* Adds the span of the call as a whole, which must come last. NULL on failure. */
-struct trace_span *recording_add_call(struct recording *rec, const char *name, const char *tool,
-                                      const char *file);
+struct trace_span *traced_add_call(struct traced_call *traced, const char *name, const char *tool,
+                                   const char *file);
 /* Files the trace if it has spans, and frees everything. */
-void recording_end(struct recording *rec);
+void traced_end(struct traced_call *traced);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sharing/import_ledger.h"
+#include "sharing/held_runs.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,29 +9,34 @@
 #include "profile/merge.h"
 #include "store/runs.h"
 
-bool import_ledger_open(struct import_ledger *ledger, const struct store *store, const char *name,
-                        prof_error *err)
+bool held_runs_open(struct held_runs *held, const struct store *store, const char *name,
+                    prof_error *err)
 {
-    struct package *package = &ledger->package;
-    struct run_list list = {0};
-    bool ok = package_load(store, name, package, err) &&
-              stored_read_origins(stored_local_path(package).s, &ledger->own, err) &&
-              stored_imports(package, &ledger->imports, err) && runs_scan(store, &list, err);
-    const struct run_span files = runs_of_package(&list, name);
-    vec_each (file, &files)
-        ok = ok && (origin_merge(&ledger->own, &file->origin) || fail_memory(err));
+    struct package *package = &held->package;
+    if (!package_load(store, name, package, err))
+        return false;
+    if (!stored_read_origins(stored_local_path(package).s, &held->own, err))
+        return false;
+    if (!stored_imports(package, &held->imports, err))
+        return false;
     /* No export of this store can be ahead of the store. */
-    const struct origin whole = {.id = package->origin, .sequence = UINT64_MAX};
-    ok = ok && (!whole.id || origin_merge(&ledger->own, &whole) || fail_memory(err));
+    const struct origin this_store = {.id = package->origin, .sequence = UINT64_MAX};
+    if (this_store.id && !origin_merge(&held->own, &this_store))
+        return fail_memory(err);
+    struct run_list list = {0};
+    bool ok = runs_scan(store, &list, err);
+    const struct run_span files = runs_of_package(&list, name);
+    for (size_t i = 0; ok && i < files.len; i++)
+        ok = origin_merge(&held->own, &files.at[i].origin) || fail_memory(err);
     runs_clear(&list);
     return ok;
 }
 
-void import_ledger_close(struct import_ledger *ledger)
+void held_runs_close(struct held_runs *held)
 {
-    package_clear(&ledger->package);
-    profile_clear(&ledger->own);
-    stored_imports_clear(&ledger->imports);
+    package_clear(&held->package);
+    profile_clear(&held->own);
+    stored_imports_clear(&held->imports);
 }
 
 static bool holds(const struct profile *holder, const struct origin *origin)
@@ -40,25 +45,25 @@ static bool holds(const struct profile *holder, const struct origin *origin)
     return held && held->sequence >= origin->sequence;
 }
 
-static bool holds_all(const struct import_ledger *ledger, const struct profile *profile)
+static bool holds_all(const struct held_runs *held, const struct profile *profile)
 {
     vec_each (origin, &profile->origins) {
-        bool held = holds(&ledger->own, origin);
-        vec_each (import, &ledger->imports)
-            held = held || (!import->replaced && holds(&import->head, origin));
-        if (!held)
+        bool is_held = holds(&held->own, origin);
+        vec_each (import, &held->imports)
+            is_held = is_held || (!import->replaced && holds(&import->head, origin));
+        if (!is_held)
             return false;
     }
     return true;
 }
 
-static bool check_overlap(const struct import_ledger *ledger, const struct profile *profile,
+static bool check_overlap(const struct held_runs *held, const struct profile *profile,
                           prof_error *err)
 {
-    if (profile_overlap(profile, &ledger->own) != OVERLAP_NONE)
+    if (profile_overlap(profile, &held->own) != OVERLAP_NONE)
         return fail_invalid(err, "it partly overlaps this store's own runs, which would count "
                                  "twice; import the bundles that it was merged from");
-    vec_each (import, &ledger->imports) {
+    vec_each (import, &held->imports) {
         const enum overlap overlap = profile_overlap(profile, &import->head);
         if (!import->replaced && overlap != OVERLAP_NONE && overlap != OVERLAP_COVERS)
             return fail_invalid(err, "it partly overlaps an earlier import, so some runs would "
@@ -75,30 +80,31 @@ static struct path path_for(const struct package *package, const struct profile 
     return path_of("%s/imports/%016" PRIx64 ".profile", package->dir, name);
 }
 
-static bool write_import(struct import_ledger *ledger, struct profile *profile, uint64_t *new_runs,
+static bool write_import(struct held_runs *held, struct profile *profile, uint64_t *new_runs,
                          prof_error *err)
 {
-    const struct path path = path_for(&ledger->package, profile);
-    if (!stored_write(&ledger->package, path.s, profile, err))
+    const struct path path = path_for(&held->package, profile);
+    if (!stored_write(&held->package, path.s, profile, err))
         return false;
     *new_runs = profile_runs(profile);
-    vec_each (import, &ledger->imports) {
+    vec_each (import, &held->imports) {
         if (import->replaced || profile_overlap(profile, &import->head) != OVERLAP_COVERS)
             continue;
         const uint64_t had = profile_runs(&import->head);
         *new_runs -= had < *new_runs ? had : *new_runs;
         import->replaced = true;
     }
-    struct stored_import *import = vec_push(&ledger->imports);
-    return (import && (import->path = strdup(path.s)) && origins_merge(&import->head, profile)) ||
-           fail_memory(err);
+    struct stored_import *import = vec_push(&held->imports);
+    if (!import || !(import->path = strdup(path.s)))
+        return fail_memory(err);
+    return origins_merge(&import->head, profile) || fail_memory(err);
 }
 
 /* The steps after the profile is on disk, which a killed import may have left undone. */
-static bool settle(struct import_ledger *ledger, const struct profile *profile, prof_error *err)
+static bool settle(struct held_runs *held, const struct profile *profile, prof_error *err)
 {
-    struct package *package = &ledger->package;
-    vec_each (import, &ledger->imports) {
+    struct package *package = &held->package;
+    vec_each (import, &held->imports) {
         if (!import->replaced || !import->path)
             continue;
         if (unlink(import->path) != 0 && errno != ENOENT)
@@ -116,12 +122,13 @@ static bool settle(struct import_ledger *ledger, const struct profile *profile, 
     return package_save(package, err);
 }
 
-bool import_ledger_add(struct import_ledger *ledger, struct profile *profile, bool *is_new,
-                       uint64_t *new_runs, prof_error *err)
+bool held_runs_add(struct held_runs *held, struct profile *profile, bool *is_new,
+                   uint64_t *new_runs, prof_error *err)
 {
-    *is_new = !holds_all(ledger, profile);
+    *is_new = !holds_all(held, profile);
     *new_runs = 0;
-    return (!*is_new || (check_overlap(ledger, profile, err) &&
-                         write_import(ledger, profile, new_runs, err))) &&
-           settle(ledger, profile, err);
+    if (*is_new &&
+        (!check_overlap(held, profile, err) || !write_import(held, profile, new_runs, err)))
+        return false;
+    return settle(held, profile, err);
 }

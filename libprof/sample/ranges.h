@@ -1,12 +1,12 @@
 /* Address ranges that each stand for something, such as a symbol or a compilation unit. */
-#ifndef SAMPLE_SPANS_H
-#define SAMPLE_SPANS_H
+#ifndef SAMPLE_RANGES_H
+#define SAMPLE_RANGES_H
 
 #include <stdint.h>
 
 #include "base/vec.h"
 
-struct span {
+struct address_range {
     uint64_t start, end;
     size_t item;
     unsigned rank;  /* of those that start together, the highest is found */
@@ -14,16 +14,16 @@ struct span {
 };
 
 /* Zeroed is empty. */
-struct spans {
-    VEC(struct span) list;
+struct address_ranges {
+    VEC(struct address_range) list;
     uint64_t discarded_end; /* of the longest range that was left out for starting at 0 */
 };
 
 /* Leaves out empty ranges, and those at 0, which is where linkers put the code they discard. */
-bool spans_add(struct spans *spans, struct span span);
+bool ranges_add(struct address_ranges *ranges, struct address_range range);
 /* To be called between adding and finding. */
-void spans_sort(struct spans *spans);
-/* Of the spans that hold the address, the one that starts last; or NULL. */
-const struct span *spans_find(const struct spans *spans, uint64_t address);
+void ranges_sort(struct address_ranges *ranges);
+/* Of the ranges that hold the address, the one that starts last; or NULL. */
+const struct address_range *ranges_find(const struct address_ranges *ranges, uint64_t address);
 
 #endif

@@ -1,20 +1,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/record/sift.h"
+#include "trace/record/output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct buf input = {0}, rest = {0};
     buf_add(&input, data, size);
-    sift_time_reports(&input, &rest);
+    output_strip_time_reports(&input, &rest);
     if (rest.len > size)
         abort();
 
     struct ghc_timings timings = {0};
     const char *line = buf_str(&input), *const end = line + input.len;
     for (const char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));) {
-        sift_ghc_line(&timings, line, (size_t)(newline + 1 - line));
+        output_take_ghc_line(&timings, line, (size_t)(newline + 1 - line));
         line = newline + 1;
     }
     buf_free(&timings.lines);

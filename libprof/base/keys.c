@@ -1,4 +1,4 @@
-#include "trace/keys.h"
+#include "base/keys.h"
 
 #include <string.h>
 
