@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/nearest.h"
+#include "base/path.h"
 #include "cli.h"
 
 static const struct cli_command *const commands[] = {
@@ -40,6 +42,25 @@ static bool asks_for_help(const char *word)
     return word && str_matches(word, "--help -h help");
 }
 
+static int refuse_command(char **argv)
+{
+    static const char *const options[] = {"--store", "--json", "--help", "--version"};
+    const struct path both = path_of("%s%s%s", argv[0], argv[1] ? " " : "", argv[1] ? argv[1] : "");
+    struct nearest nearest = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *name = commands[i]->name;
+        if (strchr(name, ' '))
+            nearest_offer(&nearest, both.s, name);
+        if (!is_group(argv[0]))
+            nearest_offer(&nearest, argv[0], name);
+    }
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        nearest_offer(&nearest, path_of("%.*s", (int)strcspn(argv[0], "="), argv[0]).s, options[i]);
+    cli_say("unknown command '%s'%s", is_group(argv[0]) ? both.s : argv[0],
+            *nearest.hint ? nearest.hint : "; 'profctl --help' lists them");
+    return CLI_USAGE;
+}
+
 static int dispatch(char **argv)
 {
     if (!argv[0] || (asks_for_help(argv[0]) && !argv[1])) {
@@ -57,10 +78,8 @@ static int dispatch(char **argv)
         if (second && argv[1] && str_eq(second, argv[1]))
             return commands[i]->run(commands[i], argv + 2);
     }
-    if (!is_group(argv[0])) {
-        cli_say("unknown command '%s'; 'profctl --help' lists them", argv[0]);
-        return CLI_USAGE;
-    }
+    if (!is_group(argv[0]) || (argv[1] && !asks_for_help(argv[1])))
+        return refuse_command(argv);
     list_commands(asks_for_help(argv[1]) ? stdout : stderr, argv[0]);
     return asks_for_help(argv[1]) ? CLI_OK : CLI_USAGE;
 }

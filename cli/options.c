@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
+#include "base/path.h"
 #include "cli.h"
 #include "config/effort.h"
 
@@ -58,6 +60,15 @@ static bool store_value(const struct cli_option *option, const char *value)
     return !option->number || str_to_double(value, option->number);
 }
 
+static void offer_options(struct nearest *nearest, const struct cli_option *option,
+                          const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    for (; option && option->name; option++)
+        nearest_offer(nearest, path_of("--%.*s", (int)strcspn(name, "="), name).s,
+                      path_of("--%s", option->name).s);
+}
+
 /* Gives the last word that the option used. */
 static char **take_option(const struct cli_command *command, const struct cli_option *options,
                           char **word)
@@ -66,8 +77,12 @@ static char **take_option(const struct cli_command *command, const struct cli_op
     const struct cli_option *option = find(options, *word, &value);
     if (!option)
         option = find(common_options, *word, &value);
-    if (!option)
-        exit(cli_usage_error(command, "unknown option '%s'", *word));
+    if (!option) {
+        struct nearest nearest = {0};
+        offer_options(&nearest, options, *word);
+        offer_options(&nearest, common_options, *word);
+        exit(cli_usage_error(command, "unknown option '%s'%s", *word, nearest.hint));
+    }
     if (option->flag) {
         if (value)
             exit(cli_usage_error(command, "--%s takes no value", option->name));

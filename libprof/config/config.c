@@ -155,9 +155,9 @@ static bool set_value(struct config_parser *parser, struct assignment *assignmen
 
 static bool assign(struct config_parser *parser, const char *name, const char *head)
 {
-    const struct setting *setting = setting_find(name);
+    const struct setting *setting = setting_find(name, parser->err);
     if (!setting)
-        return fail_invalid(parser->err, "unknown key '%s'", name);
+        return false;
     if (parser->glob && !setting->per_package)
         return fail_invalid(parser->err, "%s cannot be set for one package", setting->name);
     struct assignment *assignment = vec_push(&parser->config->assignments);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "base/strv.h"
 #include "config/blanks.h"
 
@@ -169,14 +170,18 @@ static const struct setting settings_table[] = {
     SETTING(traces_kept, parse_count, "a whole number", true),
 };
 
-const struct setting *setting_find(const char *name)
+const struct setting *setting_find(const char *name, prof_error *err)
 {
     struct word word = word_of(name);
     for (char *hyphen; (hyphen = strchr(word.s, '-'));)
         *hyphen = '_';
-    for (size_t i = 0; i < COUNT_OF(settings_table); i++)
+    struct nearest nearest = {0};
+    for (size_t i = 0; i < COUNT_OF(settings_table); i++) {
         if (str_eq(word.s, settings_table[i].name))
             return &settings_table[i];
+        nearest_offer(&nearest, word.s, settings_table[i].name);
+    }
+    fail_invalid(err, "unknown key '%s'%s", name, nearest.hint);
     return NULL;
 }
 

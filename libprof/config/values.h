@@ -18,8 +18,8 @@ struct setting {
 
 extern const struct settings setting_defaults;
 
-/* In any letter case, and with hyphens for underscores. */
-const struct setting *setting_find(const char *name);
+/* In any letter case, and with hyphens for underscores. NULL, with an error, for no setting. */
+const struct setting *setting_find(const char *name, prof_error *err);
 /* False if the text is no value of this setting. */
 bool setting_apply(const struct setting *setting, const char *text, struct settings *settings);
 /* "yes" or "no" for any way to write those, else NULL. */
