@@ -6,7 +6,7 @@
 prof_store *prof_store_open(const char *dir, prof_error *err)
 {
     prof_store *store = calloc(1, sizeof *store);
-    if ((store || fail_memory(err)) && store_open(&store->store, dir, NULL, err))
+    if (store ? store_open(&store->store, dir, NULL, err) : fail_memory(err))
         return store;
     free(store);
     return NULL;
@@ -65,8 +65,9 @@ bool prof_store_each_command(prof_store *store, const char *name,
 {
     struct package package;
     struct build_log log = {0};
-    const bool ok = package_load(&store->store, name, &package, err) &&
-                    package_read_last_log(&package, &log, err);
+    bool ok = package_load(&store->store, name, &package, err);
+    if (ok)
+        ok = package_read_last_log(&package, &log, err);
     vec_each (call, &log.calls)
         if (call->outcome != OUTCOME_PROBE &&
             !visit(&(prof_command){call->dir, (const char *const *)call->argv.at}, context))
