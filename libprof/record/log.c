@@ -263,6 +263,11 @@ void log_read_names(const char *path, const char *kind, struct strv *names)
     fs_unmap(&file);
 }
 
+const struct strv *logged_words(const struct logged_call *call)
+{
+    return call->expanded.len ? &call->expanded : &call->argv;
+}
+
 bool logged_call_is_undo(const struct logged_call *call)
 {
     return call->sources.len && call->sources.at->digest && call->outcome != OUTCOME_INSTRUMENTED &&

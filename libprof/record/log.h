@@ -67,19 +67,21 @@ uint64_t file_digest(const char *path);
 bool written_files_add(written_files *files, const char *path);
 void written_files_free(written_files *files);
 
-/* A log begins with a period, and may be continued with more. */
+/* A log begins with a period, and may be continued with more. Each append is one write. */
 bool log_begin_period(const char *path, prof_error *err);
 bool log_end_period(const char *path, prof_error *err);
 bool log_append(const char *path, const struct logged_call *call, prof_error *err);
 /* Records files that the build wrote with no compiler call: archives, stripped or repaired files.
  */
 bool log_append_made(const char *path, const written_files *files, prof_error *err);
-/* A missing file is an empty log. */
+/* Adds to `log`, which the caller clears, also after a failure. A missing file adds nothing. */
 bool log_read(const char *path, struct build_log *log, prof_error *err);
-/* Whether something written at this time was written by the build. */
+/* Whether the build was running at this time; a killed one is taken to be running still. */
 bool log_covers(const struct build_log *log, uint64_t time_us);
 /* Adds every call's "objects", "early" or "inlines", sorted. Far quicker than reading the log. */
 void log_read_names(const char *path, const char *kind, struct strv *names);
+/* The compiler and its arguments, with response files expanded. */
+const struct strv *logged_words(const struct logged_call *call);
 /* Whether the entry takes back an earlier one, whose objects were compiled again for a link. */
 bool logged_call_is_undo(const struct logged_call *call);
 void logged_call_clear(struct logged_call *call);

@@ -19,7 +19,9 @@ struct path binary_record_path(const char *records_dir, uint64_t binary)
 
 static bool write_record(const char *path, struct buf *content, prof_error *err)
 {
-    const bool ok = fs_make_dirs(path_dir(path).s, 0755, err) && fs_write(path, content, 0, err);
+    bool ok = fs_make_dirs(path_dir(path).s, 0755, err);
+    if (ok)
+        ok = fs_write(path, content, 0, err);
     buf_free(content);
     return ok;
 }
@@ -46,9 +48,10 @@ bool binary_record_read(const char *records_dir, uint64_t binary, struct buf *ro
     const struct path path = binary_record_path(records_dir, binary);
     if (!fs_exists(path.s))
         return true;
-    return fs_read(path.s, RECORD_MAX_BYTES, rows, err) &&
-           (str_starts(buf_str(rows), binary_format) ||
-            fail_invalid(err, "%s: not a binary's record in a known format", path.s));
+    if (!fs_read(path.s, RECORD_MAX_BYTES, rows, err))
+        return false;
+    return str_starts(buf_str(rows), binary_format) ||
+           fail_invalid(err, "%s: not a binary's record in a known format", path.s);
 }
 
 static bool copy_folder(const char *from_dir, const char *to_dir, const char *folder,
@@ -60,9 +63,11 @@ static bool copy_folder(const char *from_dir, const char *to_dir, const char *fo
     vec_each (file, &files) {
         struct buf content = {0};
         uint64_t id;
-        if (ok && str_to_u64(path_base(*file), 16, &id))
-            ok = fs_read(*file, RECORD_MAX_BYTES, &content, err) &&
-                 write_record(path_of("%s/%s/%s", to_dir, folder, path_base(*file)).s, &content,
+        if (!ok || !str_to_u64(path_base(*file), 16, &id))
+            continue;
+        ok = fs_read(*file, RECORD_MAX_BYTES, &content, err);
+        if (ok)
+            ok = write_record(path_of("%s/%s/%s", to_dir, folder, path_base(*file)).s, &content,
                               err);
         buf_free(&content);
     }
@@ -72,6 +77,7 @@ static bool copy_folder(const char *from_dir, const char *to_dir, const char *fo
 
 bool records_copy(const char *from_dir, const char *to_dir, prof_error *err)
 {
-    return copy_folder(from_dir, to_dir, "units", err) &&
-           copy_folder(from_dir, to_dir, "binaries", err);
+    if (!copy_folder(from_dir, to_dir, "units", err))
+        return false;
+    return copy_folder(from_dir, to_dir, "binaries", err);
 }

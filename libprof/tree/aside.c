@@ -74,8 +74,9 @@ void aside_drop(const struct aside *aside, const char *path)
 
 bool aside_put_back(const struct aside *aside, const char *path, prof_error *err)
 {
+    const struct path kept = aside_path(aside, path);
     const bool has_place = !file_time_us(path) && fs_is_dir(path_dir(path).s);
-    if (has_place && !move(aside_path(aside, path).s, path, err))
+    if (has_place && file_time_us(kept.s) && !move(kept.s, path, err))
         return false;
     aside_drop(aside, path);
     return true;

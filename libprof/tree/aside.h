@@ -6,6 +6,7 @@
 #include "base/strv.h"
 
 /* Every `path` here is a file's or a symbolic link's place in the tree. Moves keep mode and time.
+ * Putting back or dropping what is not set aside does nothing.
  */
 struct aside {
     struct path root, dir;
@@ -18,7 +19,6 @@ struct path aside_path(const struct aside *aside, const char *path);
 bool aside_take(const struct aside *aside, const char *path, prof_error *err);
 /* Never overwrites, and creates no folder: if the place is taken or gone, the file is dropped. */
 bool aside_put_back(const struct aside *aside, const char *path, prof_error *err);
-/* Does nothing if the file is not set aside. */
 void aside_drop(const struct aside *aside, const char *path);
 /* Adds what is set aside, by this command or an earlier one, sorted. */
 void aside_list(const struct aside *aside, struct strv *paths);

@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/fs.h"
 #include "base/proc.h"
@@ -35,12 +34,11 @@ static void list_binaries(const struct strv *outputs, const char *root, uint64_t
                           struct strv *paths)
 {
     struct strv files = {0};
-    struct stat info;
     list_files_and_links(root, "", &files);
     strv_extend(&files, outputs->at);
     vec_each (path, &files)
-        if (file_time_us(*path) + CLOCK_SLACK_US >= since_us && lstat(*path, &info) == 0 &&
-            S_ISREG(info.st_mode) && is_binary(*path))
+        if (file_time_us(*path) + CLOCK_SLACK_US >= since_us && !file_is_link(*path) &&
+            is_binary(*path))
             strv_add(paths, *path);
     paths->failed |= files.failed;
     strv_sort_unique(paths);
@@ -148,12 +146,14 @@ bool compare_builds(const struct compare_request *request, struct comparison *re
             request->progress(fmax((double)pairs / MAX_PAIRS,
                                    fmin(spent / BUDGET_US, (double)pairs / MIN_PAIRS)));
         const size_t first = pairs % 2;
-        ok = time_once(request, stashes[first], &us[first], err) &&
-             time_once(request, stashes[!first], &us[!first], err);
+        ok = time_once(request, stashes[first], &us[first], err);
+        if (ok)
+            ok = time_once(request, stashes[!first], &us[!first], err);
         log_ratios[pairs++] = log(us[0] / us[1]);
         spent += us[0] + us[1];
     }
     if (ok)
         *result = comparison_of(log_ratios, pairs);
-    return stash_restore(request->optimized, request->plain, ok ? err : NULL) && ok;
+    const bool restored = stash_restore(request->optimized, request->plain, ok ? err : NULL);
+    return ok && restored;
 }

@@ -30,7 +30,7 @@ static void relocate_call(struct move *move, struct logged_call *call)
     vec_each (file, &call->wrote)
         relocate(move, &file->path);
     /* A command that names the other tree must never be repeated: it might write there. */
-    vec_each (word, call->expanded.len ? &call->expanded : &call->argv)
+    vec_each (word, logged_words(call))
         if (strstr(*word, move->from))
             *call->dir = '\0';
 }
@@ -83,12 +83,28 @@ static bool add_build(const char *path, const char *root, const struct session *
 }
 
 bool history_read(const struct package *package, const struct session *session,
-                  struct build_log *history)
+                  struct build_files *history, prof_error *err)
 {
+    *history = (struct build_files){.owned.root = session->root};
     vec_each (build, &package->builds) {
         const struct path path = package_log_path(package, build->number);
-        if (!str_eq(path.s, session->log.s) && !add_build(path.s, build->root, session, history))
-            return false;
+        if (!str_eq(path.s, session->log.s) &&
+            !add_build(path.s, build->root, session, &history->log))
+            return fail_memory(err);
     }
-    return true;
+    return ownership_learn(&history->owned, &history->log, session->root.s) || fail_memory(err);
+}
+
+bool build_files_read(const struct session *session, struct build_files *build, prof_error *err)
+{
+    *build = (struct build_files){.owned.root = session->root};
+    if (!log_read(session->log.s, &build->log, err))
+        return false;
+    return ownership_learn(&build->owned, &build->log, session->root.s) || fail_memory(err);
+}
+
+void build_files_clear(struct build_files *build)
+{
+    log_clear(&build->log);
+    ownership_clear(&build->owned);
 }

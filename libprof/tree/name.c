@@ -73,7 +73,7 @@ static void compare_source(const char *path, const char *their_root, const char 
 static void compare_call(const struct logged_call *logged, const char *their_root, const char *root,
                          struct likeness *likeness)
 {
-    char *const *words = logged->expanded.len ? logged->expanded.at : logged->argv.at;
+    char *const *words = logged_words(logged)->at;
     struct call call = {0};
     if (words && logged->sources.len && driver_of(*words)->parse(words + 1, &call, NULL))
         vec_each (source, &call.sources) {

@@ -65,6 +65,12 @@ bool file_is_archive(const char *path)
     return starts_with(path, "!<");
 }
 
+bool file_is_link(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+}
+
 bool file_is_instrumented(const char *path)
 {
     struct mapping file;
@@ -133,7 +139,7 @@ void outputs_list(const struct build_log *log, struct strv *paths)
 
 void outputs_linked_by(const struct logged_call *call, struct strv *paths)
 {
-    const struct strv *words = call->expanded.len ? &call->expanded : &call->argv;
+    const struct strv *words = logged_words(call);
     struct strv args = {0};
     for (size_t i = 1; i < words->len; i++) {
         const char *word = words->at[i];
@@ -203,11 +209,9 @@ bool outputs_find_made(struct build_log *log, size_t first_call, const char *roo
 {
     struct search search = {log, .owned = {.root = path_of("%s", root)}};
     struct strv all = {0}, recent = {0};
-    struct stat info;
     list_files_and_links(root, store, &all);
     vec_each (path, &all)
-        if (command_end_us(log, file_time_us(*path)) && lstat(*path, &info) == 0 &&
-            S_ISREG(info.st_mode))
+        if (command_end_us(log, file_time_us(*path)) && !file_is_link(*path))
             strv_add(&recent, *path);
     bool ok = !all.failed && !recent.failed && begin_search(&search, first_call);
     if (ok)

@@ -31,6 +31,7 @@ void wait_for_file_clock(void);
 uint64_t command_end_us(const struct build_log *log, uint64_t time_us);
 
 bool file_is_archive(const char *path);
+bool file_is_link(const char *path);
 bool file_is_instrumented(const char *path);
 /* When the file or link was last written, in microseconds since the epoch; 0 if it is missing. */
 uint64_t file_time_us(const char *path);

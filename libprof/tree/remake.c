@@ -29,8 +29,8 @@ static bool compile_gives(const struct remake *remake, const struct logged_call 
 
 bool remake_gives_same(const struct remake *remake, const char *object)
 {
-    for (size_t i = remake->history->calls.len; i--;) {
-        const struct logged_call *call = &remake->history->calls.at[i];
+    for (size_t i = remake->history->log.calls.len; i--;) {
+        const struct logged_call *call = &remake->history->log.calls.at[i];
         for (size_t j = 0; *call->dir && j < call->objects.len && j < call->sources.len; j++)
             if (str_eq(call->objects.at[j], object))
                 return compile_gives(remake, call, j, file_digest(object));
@@ -83,8 +83,7 @@ static bool run_through_wrapper(const struct remake *remake, const struct logged
     strv_extend(&env, call->environment.at);
     strv_addf(&env, "PWD=%s", call->dir);
     strv_addf(&env, SESSION_VARIABLE "=%s", remake->session->dir.s);
-    const struct proc proc = {call->expanded.len ? call->expanded.at : call->argv.at, wrapper.s,
-                              env.at, call->dir, .quiet = true};
+    const struct proc proc = {logged_words(call)->at, wrapper.s, env.at, call->dir, .quiet = true};
     struct proc_result ended;
     const bool ok = !env.failed && proc_run(&proc, &ended, NULL) && ended.status == 0;
     strv_free(&env);
@@ -142,8 +141,8 @@ static void choose_calls(const struct remake *remake, const struct strv *paths, 
         map_put(&wanted, hash_and_str(file_digest(kept.s), *path));
         want_members(kept.s, &wanted);
     }
-    for (size_t i = remake->history->calls.len; i--;) {
-        vec_each (file, &remake->history->calls.at[i].wrote) {
+    for (size_t i = remake->history->log.calls.len; i--;) {
+        vec_each (file, &remake->history->log.calls.at[i].wrote) {
             const uint64_t keys[] = {hash_and_str(file->digest, file->path), file->digest};
             for (size_t k = 0; k < COUNT_OF(keys); k++) {
                 uint64_t *found = map_get(&wanted, keys[k]);
@@ -157,8 +156,8 @@ static void choose_calls(const struct remake *remake, const struct strv *paths, 
 
 static void repeat_calls(const struct remake *remake, const struct map *chosen, bool links)
 {
-    for (size_t i = 0; i < remake->history->calls.len; i++) {
-        const struct logged_call *call = &remake->history->calls.at[i];
+    for (size_t i = 0; i < remake->history->log.calls.len; i++) {
+        const struct logged_call *call = &remake->history->log.calls.at[i];
         if (map_get(chosen, i) && (call->binary != NULL) == links && !repeat_call(remake, call) &&
             proc_interrupted())
             return;
@@ -246,7 +245,7 @@ static bool reindex_if_thin(const char *path)
 
 static bool renew_archive(const struct remake *remake, const char *path)
 {
-    const enum owner owner = owner_of(remake->owned, path);
+    const enum owner owner = owner_of(&remake->history->owned, path);
     if (owner == OWNER_NONE)
         return false;
     const bool renewed = rewrite_archive(remake, path);
@@ -262,7 +261,7 @@ static bool renew_archives_in_place(const struct remake *remake, const struct st
 {
     struct strv linked = {0};
     bool renewed = false;
-    vec_each (call, &remake->history->calls)
+    vec_each (call, &remake->history->log.calls)
         if (call->binary && *call->dir)
             outputs_linked_by(call, &linked);
     vec_each (path, &linked)
@@ -274,16 +273,10 @@ static bool renew_archives_in_place(const struct remake *remake, const struct st
 
 static bool is_binary(const struct remake *remake, const char *path)
 {
-    vec_each (call, &remake->history->calls)
+    vec_each (call, &remake->history->log.calls)
         if (call->binary && str_eq(call->binary, path))
             return true;
     return false;
-}
-
-static void put_back(const struct remake *remake, const char *path)
-{
-    if (file_time_us(aside_path(remake->aside, path).s))
-        aside_put_back(remake->aside, path, NULL);
 }
 
 bool remake_files(const struct remake *remake, const struct strv *asked)
@@ -297,14 +290,14 @@ bool remake_files(const struct remake *remake, const struct strv *asked)
     repeat_calls(remake, &chosen, false);
     vec_each (path, paths)
         if (!is_binary(remake, *path))
-            put_back(remake, *path);
+            aside_put_back(remake->aside, *path, NULL);
     vec_each (path, paths)
         if (file_is_archive(*path))
             renew_archive(remake, *path);
     const bool in_place = renew_archives_in_place(remake, paths);
     repeat_calls(remake, &chosen, true);
     vec_each (path, paths)
-        put_back(remake, *path);
+        aside_put_back(remake->aside, *path, NULL);
     map_free(&chosen);
     strv_free(&all);
     return in_place;

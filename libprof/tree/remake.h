@@ -2,14 +2,12 @@
 #ifndef TREE_REMAKE_H
 #define TREE_REMAKE_H
 
-#include "record/ownership.h"
 #include "tree/aside.h"
-#include "wrapper/session.h"
+#include "tree/history.h"
 
 struct remake {
     const struct session *session; /* the calls are repeated in its mode, and go into its log */
-    const struct build_log *history;
-    const struct ownership *owned; /* according to that */
+    const struct build_files *history;
     const struct aside *aside;
 };
 

@@ -1,34 +1,23 @@
 #include "tree/renewal.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "object/archive.h"
 #include "object/note.h"
 #include "toolchain/registry/registry.h"
-#include "tree/history.h"
+#include "tree/ageing.h"
 #include "tree/interrupt.h"
 #include "tree/outputs.h"
-#include "tree/remake.h"
-#include "tree/retreat.h"
-
-/* A file outside the root, whose time we have turned back. */
-struct aged_file {
-    const char *path;
-    struct timespec time;
-};
+#include "tree/stale.h"
 
 struct renewal {
     struct renewal_request request;
-    struct build_log history;
-    struct ownership owned; /* according to the history */
+    struct build_files history;
     struct aside aside;
     struct remake remake;
     struct strv taken; /* set aside by this command, sorted */
-    VEC(struct aged_file) aged;
+    struct strv aged;  /* files outside the root, whose times it has turned back */
     size_t first_call,
         seen_calls; /* in the new log: before this command, and before its last run */
     /* The earliest and latest time of the old files that the build has made anew; 0 if none. */
@@ -43,127 +32,67 @@ struct progress {
 };
 
 enum { STATUS_CANNOT_RUN = 126 };
-static const struct timespec long_ago = {.tv_sec = 1};
 
 static void renewal_free(struct renewal *renewal)
 {
-    log_clear(&renewal->history);
-    ownership_clear(&renewal->owned);
+    build_files_clear(&renewal->history);
     strv_free(&renewal->taken);
     strv_free(&renewal->left_instrumented);
-    vec_free(&renewal->aged);
+    strv_free(&renewal->aged);
     free(renewal);
-}
-
-static void add_links_to(const struct renewal *renewal, struct strv *paths)
-{
-    const struct session *session = renewal->request.session;
-    struct strv files = {0}, links = {0};
-    struct stat info;
-    list_files_and_links(session->root.s, session->store.s, &files);
-    vec_each (path, &files)
-        if (lstat(*path, &info) == 0 && S_ISLNK(info.st_mode) &&
-            command_end_us(&renewal->history, file_time_us(*path)) &&
-            strv_has_sorted(paths, path_real(*path).s))
-            strv_add(&links, *path);
-    strv_extend(paths, links.at);
-    strv_free(&files);
-    strv_free(&links);
-}
-
-static void choose_outputs(struct renewal *renewal, const struct build_log *log,
-                           const struct ownership *current)
-{
-    struct strv named = {0}, own_named = {0}, *taken = &renewal->taken;
-    struct remake own = renewal->remake;
-    own.history = log;
-    outputs_named(log, &own_named);
-    strv_extend(&named, own_named.at);
-    outputs_named(&renewal->history, &named);
-    vec_each (path, &named) {
-        if (!path_below(*path, current->root.s) || !fs_exists(*path))
-            continue;
-        if (owner_of(current, *path) == OWNER_US) {
-            retreat_undo(log, *path);
-        } else if (owner_of(&renewal->owned, *path) == OWNER_US) {
-            retreat_undo(&renewal->history, *path);
-            strv_add(taken, *path);
-        } else if (remake_gives_same(strv_has_sorted(&own_named, *path) ? &own : &renewal->remake,
-                                     *path)) {
-            strv_add(taken, *path);
-        }
-    }
-    if (taken->len)
-        add_links_to(renewal, taken);
-    for (size_t i = 0, count = taken->len; i < count; i++)
-        outputs_libtool_files(path_of("%s", taken->at[i]).s, taken);
-    strv_sort_unique(taken);
-    taken->failed |= named.failed;
-    strv_free(&own_named);
-    strv_free(&named);
-}
-
-/* Nothing outside the root is moved, but make remakes what is older than its source. */
-static void age_outside_files(struct renewal *renewal, const struct ownership *current)
-{
-    vec_each (call, &renewal->history.calls) {
-        vec_each (object, &call->objects) {
-            if (command_end_us(&renewal->history, file_time_us(*object)) && !call->wrote.len &&
-                !path_below(*object, current->root.s))
-                utimensat(AT_FDCWD, *object, (struct timespec[]){{0, UTIME_OMIT}, long_ago}, 0);
-        }
-        vec_each (file, &call->wrote) {
-            struct stat info;
-            if (!call->sources.len || path_below(file->path, current->root.s) ||
-                lstat(file->path, &info) != 0 || !S_ISREG(info.st_mode) ||
-                info.st_mtime == long_ago.tv_sec || map_get(&current->contents, file->digest) ||
-                file_digest(file->path) != file->digest)
-                continue;
-            if (vec_add(&renewal->aged, (struct aged_file){file->path, info.st_mtim}))
-                utimensat(AT_FDCWD, file->path, (struct timespec[]){{0, UTIME_OMIT}, long_ago}, 0);
-        }
-    }
 }
 
 static void restore_outside_times(const struct renewal *renewal, bool made_something)
 {
-    struct stat info;
-    vec_each (file, &renewal->aged)
-        if (stat(file->path, &info) == 0 && info.st_mtime == long_ago.tv_sec &&
-            !(made_something && file_is_instrumented(file->path)))
-            utimensat(AT_FDCWD, file->path, (struct timespec[]){{0, UTIME_OMIT}, file->time}, 0);
+    vec_each (path, &renewal->aged)
+        if (!made_something || !file_is_instrumented(*path))
+            unage_file(&renewal->history.log, *path);
 }
 
-/* What a killed or failed command left set aside may have been made again since. */
-static void drop_replaced(struct renewal *renewal)
+static uint64_t old_time(const struct renewal *renewal, const char *path)
+{
+    return file_time_us(aside_path(&renewal->aside, path).s);
+}
+
+/* Drops the old files that the build has made anew, and gives the others. */
+static void list_missing(struct renewal *renewal, struct strv *missing)
 {
     struct strv kept = {0};
     aside_list(&renewal->aside, &kept);
-    vec_each (path, &kept)
-        if (file_time_us(*path))
-            aside_drop(&renewal->aside, *path);
+    vec_each (path, &kept) {
+        const uint64_t time = old_time(renewal, *path);
+        if (!file_time_us(*path)) {
+            strv_add(missing, *path);
+            continue;
+        }
+        if (!renewal->first_remade || time < renewal->first_remade)
+            renewal->first_remade = time;
+        if (time > renewal->last_remade)
+            renewal->last_remade = time;
+        aside_drop(&renewal->aside, *path);
+    }
     strv_free(&kept);
 }
 
 static bool set_aside(struct renewal *renewal, prof_error *err)
 {
-    const struct session *session = renewal->request.session;
-    struct ownership current = {.root = session->root};
-    struct build_log log = {0};
-    bool ok = log_read(session->log.s, &log, err);
-    if (ok && !ownership_learn(&current, &log, session->root.s))
-        ok = fail_memory(err);
+    struct build_files current;
+    bool ok = build_files_read(renewal->request.session, &current, err);
+    renewal->first_call = renewal->seen_calls = current.log.calls.len;
     if (ok) {
-        renewal->first_call = renewal->seen_calls = log.calls.len;
-        drop_replaced(renewal);
-        choose_outputs(renewal, &log, &current);
-        age_outside_files(renewal, &current);
+        /* What a killed or failed command left set aside may have been made again since. */
+        struct strv missing = {0};
+        list_missing(renewal, &missing);
+        strv_free(&missing);
+        renewal->first_remade = renewal->last_remade = 0;
+        stale_find(&renewal->remake, &current, &renewal->taken, &renewal->aged);
         ok = !renewal->taken.failed || fail_memory(err);
     }
+    vec_each (path, &renewal->aged)
+        age_file(*path);
     for (size_t i = 0; ok && i < renewal->taken.len; i++)
         ok = aside_take(&renewal->aside, renewal->taken.at[i], err);
-    ownership_clear(&current);
-    log_clear(&log);
+    build_files_clear(&current);
     return ok;
 }
 
@@ -172,21 +101,19 @@ struct renewal *renewal_begin(const struct renewal_request *request, prof_error 
     const struct session *session = request->session;
     struct renewal *renewal = calloc(1, sizeof *renewal);
     if (!renewal) {
-        fail_memory(err);
+        error_set(err, PROF_ERROR_MEMORY, "out of memory");
         return NULL;
     }
     renewal->request = *request;
-    renewal->owned.root = session->root;
     renewal->aside = aside_of(request->package->dir, session->root.s);
-    renewal->remake = (struct remake){session, &renewal->history, &renewal->owned, &renewal->aside};
-    if (!history_read(request->package, session, &renewal->history) ||
-        !ownership_learn(&renewal->owned, &renewal->history, session->root.s))
-        fail_memory(err);
-    else if (set_aside(renewal, err))
+    renewal->remake = (struct remake){session, &renewal->history, &renewal->aside};
+    bool ok = history_read(request->package, session, &renewal->history, err);
+    if (ok)
+        ok = set_aside(renewal, err);
+    if (ok)
         return renewal;
     vec_each (path, &renewal->taken)
-        if (file_time_us(aside_path(&renewal->aside, *path).s))
-            aside_put_back(&renewal->aside, *path, NULL);
+        aside_put_back(&renewal->aside, *path, NULL);
     restore_outside_times(renewal, false);
     renewal_free(renewal);
     return NULL;
@@ -221,7 +148,7 @@ static struct progress read_progress(const struct renewal *renewal, size_t first
     log_read(renewal->request.session->log.s, &log, NULL);
     for (size_t i = first_call; i < log.calls.len; i++) {
         const struct logged_call *call = &log.calls.at[i];
-        const struct strv *words = call->expanded.len ? &call->expanded : &call->argv;
+        const struct strv *words = logged_words(call);
         progress.made_something |= call->wrote.len > 0;
         if (call->outcome != OUTCOME_FAILED)
             continue;
@@ -233,26 +160,6 @@ static struct progress read_progress(const struct renewal *renewal, size_t first
     }
     log_clear(&log);
     return progress;
-}
-
-/* Drops the old files that the build has made anew, and gives the objects and binaries left. */
-static void list_missing(struct renewal *renewal, struct strv *missing)
-{
-    struct strv kept = {0};
-    aside_list(&renewal->aside, &kept);
-    vec_each (path, &kept) {
-        const uint64_t time = file_time_us(aside_path(&renewal->aside, *path).s);
-        if (!file_time_us(*path)) {
-            strv_add(missing, *path);
-            continue;
-        }
-        if (!renewal->first_remade || time < renewal->first_remade)
-            renewal->first_remade = time;
-        if (time > renewal->last_remade)
-            renewal->last_remade = time;
-        aside_drop(&renewal->aside, *path);
-    }
-    strv_free(&kept);
 }
 
 static bool is_wanted(const struct progress *progress, const char *path)
@@ -268,11 +175,6 @@ static bool is_wanted(const struct progress *progress, const char *path)
     return false;
 }
 
-static uint64_t old_time(const struct renewal *renewal, const char *path)
-{
-    return file_time_us(aside_path(&renewal->aside, path).s);
-}
-
 /*
  * A build makes its files in much the same order each time, so it has passed over those that are
  * older than one that it has remade. If the same command has succeeded, it has passed over all.
@@ -281,7 +183,7 @@ static void choose_passed_over(const struct renewal *renewal, const struct strv 
                                int status, struct strv *chosen)
 {
     uint64_t limit = renewal->last_remade;
-    const uint64_t end = command_end_us(&renewal->history, limit);
+    const uint64_t end = command_end_us(&renewal->history.log, limit);
     if (status == 0 && renewal->request.same_command && end)
         limit = end;
     vec_each (path, missing)
@@ -309,18 +211,15 @@ static bool remake(struct renewal *renewal, const struct strv *paths)
 /* Sets aside what this command has linked. */
 static void ask_for_relink(struct renewal *renewal)
 {
-    const struct session *session = renewal->request.session;
-    struct ownership current = {.root = session->root};
-    struct build_log log = {0};
-    log_read(session->log.s, &log, NULL);
-    ownership_learn(&current, &log, session->root.s);
-    for (size_t i = renewal->first_call; i < renewal->seen_calls && i < log.calls.len; i++) {
-        const char *binary = log.calls.at[i].binary;
-        if (binary && owner_of(&current, binary) == OWNER_US)
+    struct build_files current;
+    build_files_read(renewal->request.session, &current, NULL);
+    for (size_t i = renewal->first_call; i < renewal->seen_calls && i < current.log.calls.len;
+         i++) {
+        const char *binary = current.log.calls.at[i].binary;
+        if (binary && owner_of(&current.owned, binary) == OWNER_US)
             aside_take(&renewal->aside, binary, NULL);
     }
-    ownership_clear(&current);
-    log_clear(&log);
+    build_files_clear(&current);
 }
 
 static void mark_calls_seen(struct renewal *renewal)
@@ -411,12 +310,6 @@ static void choose_withheld(const struct renewal *renewal, const struct strv *mi
     strv_sort_unique(withheld);
 }
 
-static bool is_link(const char *path)
-{
-    struct stat info;
-    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
-}
-
 /* A link follows its target, which may be another link. */
 static bool put_back_links(const struct renewal *renewal, const struct strv *missing,
                            prof_error *err)
@@ -442,8 +335,9 @@ static bool put_back_files(const struct renewal *renewal, const struct strv *mis
 {
     vec_each (path, missing) {
         const struct path kept = aside_path(&renewal->aside, *path);
-        if (fs_exists(kept.s) && !is_link(kept.s) && !strv_has_sorted(withheld, kept.s) &&
-            !aside_put_back(&renewal->aside, *path, err))
+        if (file_is_link(kept.s) || strv_has_sorted(withheld, kept.s))
+            continue;
+        if (!aside_put_back(&renewal->aside, *path, err))
             return false;
     }
     return put_back_links(renewal, missing, err);

@@ -1,33 +1,12 @@
 #include "tree/retreat.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/fs.h"
-#include "base/proc.h"
 #include "package/lifecycle.h"
+#include "tree/ageing.h"
 #include "tree/interrupt.h"
 #include "tree/outputs.h"
 #include "tree/remake.h"
-
-/* 34 years: older than any source, and undone with no record. */
-enum { AGE_SECONDS = 1 << 30 };
-
-static void shift_time(const char *path, time_t seconds)
-{
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return;
-    info.st_mtim.tv_sec += seconds;
-    utimensat(AT_FDCWD, path, (struct timespec[]){{0, UTIME_OMIT}, info.st_mtim}, 0);
-}
-
-void retreat_undo(const struct build_log *log, const char *path)
-{
-    const uint64_t time = file_time_us(path) + AGE_SECONDS * UINT64_C(1000000);
-    if (time <= clock_now_us() && log_covers(log, time))
-        shift_time(path, AGE_SECONDS);
-}
 
 static bool stopped_halfway(const struct build_log *log)
 {
@@ -99,20 +78,21 @@ static bool remake_plainly(struct store *store, struct remake remake, struct pac
 }
 
 /* What is older than the build was remade from the record, and so is known to be guarded. */
-static void age_or_choose(const struct remake *remake, struct strv *guarded)
+static void age_or_choose(const struct session *session, const struct build_files *build,
+                          struct strv *guarded)
 {
-    const struct build_log *log = remake->history;
-    const uint64_t stamp = last_stamp_us(remake->session, log);
+    const struct build_log *log = &build->log;
+    const uint64_t stamp = last_stamp_us(session, log);
     struct strv named = {0};
     outputs_named(log, &named);
     vec_each (path, &named) {
         const uint64_t time = file_time_us(*path);
-        if (owner_of(remake->owned, *path) != OWNER_US || !file_is_instrumented(*path))
+        if (owner_of(&build->owned, *path) != OWNER_US || !file_is_instrumented(*path))
             continue;
         if (time <= stamp || !log_covers(log, time))
             strv_add(guarded, *path);
         else if (str_ends(*path, ".o"))
-            shift_time(*path, -AGE_SECONDS);
+            age_file(*path);
     }
     strv_free(&named);
 }
@@ -120,17 +100,14 @@ static void age_or_choose(const struct remake *remake, struct strv *guarded)
 bool retreat(struct store *store, const struct session *session, struct package *package,
              prof_error *err)
 {
-    struct build_log log = {0};
-    struct ownership owned = {.root = session->root};
-    const struct remake remake = {session, &log, &owned, NULL};
+    struct build_files build;
     struct strv guarded = {0};
-    bool ok = log_read(session->log.s, &log, err);
-    if (ok && stopped_halfway(&log) && ownership_learn(&owned, &log, session->root.s))
-        age_or_choose(&remake, &guarded);
+    bool ok = build_files_read(session, &build, err);
+    if (ok && stopped_halfway(&build.log))
+        age_or_choose(session, &build, &guarded);
     if (guarded.len)
-        ok = remake_plainly(store, remake, package, &guarded, err);
+        ok = remake_plainly(store, (struct remake){session, &build, NULL}, package, &guarded, err);
     strv_free(&guarded);
-    ownership_clear(&owned);
-    log_clear(&log);
+    build_files_clear(&build);
     return ok;
 }

@@ -17,7 +17,4 @@
 bool retreat(struct store *store, const struct session *session, struct package *package,
              prof_error *err);
 
-/* Gives a file that this log's build wrote its true time again, if retreat has changed that. */
-void retreat_undo(const struct build_log *log, const char *path);
-
 #endif

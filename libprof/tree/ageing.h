@@ -1,0 +1,12 @@
+/* Turning a file's time back, so that make remakes it although it is not deleted. */
+#ifndef TREE_AGEING_H
+#define TREE_AGEING_H
+
+#include "record/log.h"
+
+/* By 34 years: older than any source, and undone with no record. */
+void age_file(const char *path);
+/* Undoes that for a file that the log's build wrote; leaves any other alone. */
+void unage_file(const struct build_log *log, const char *path);
+
+#endif
