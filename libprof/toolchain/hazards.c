@@ -120,6 +120,19 @@ static void note_attribute(const char *text, struct token name, struct hazards *
         add_callees(text, path_of("%.*s", (int)argument.len - 2, argument.at + 1).s, &found->early);
 }
 
+/* These declarations begin their lines, and their words are no keywords anywhere else. */
+static bool is_module_line(const char *text, struct token token)
+{
+    if (token.at > text && token.at[-1] != '\n')
+        return false;
+    if (*token.at == '#')
+        return str_starts(token.at, "#pragma clang module");
+    if (spells(token, "export"))
+        token = next(token);
+    return (spells(token, "module") || spells(token, "import")) &&
+           (is_name_character(*next(token).at) || strchr(";:<\"", *next(token).at));
+}
+
 static bool holds(struct token literal, const char *text)
 {
     return memmem(literal.at, literal.len, text, strlen(text));
@@ -145,6 +158,7 @@ bool hazards_find(const char *text, struct hazards *found)
             add_if_bare_inline(start, &found->inlines);
         }
         in_asm |= spells(word, "asm");
+        found->uses_modules |= is_module_line(text, token);
     }
     for (size_t i = 0; i < found->early.len; i++)
         add_callees(text, found->early.at[i], &found->early);
