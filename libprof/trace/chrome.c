@@ -292,6 +292,8 @@ static bool read_event(struct chrome_reader *reader, bool *is_trace)
     }
     if (event.phase)
         *is_trace = reader->in->recognised = true;
+    if (event.phase == 'i' && reader->trace->is_merged)
+        event.phase = 'X'; /* how `trace merge` writes a span of no length */
     if (event.phase == 'B' || event.phase == 'b')
         begin_pair(reader, &event);
     else if (event.phase == 'E' || event.phase == 'e')

@@ -89,7 +89,7 @@ static struct table change_table(const struct report_section *section,
 bool trace_diff_text(const struct trace_summary *before, const struct trace_summary *after,
                      size_t top, FILE *out, prof_error *err)
 {
-    fprintf(out, "%s of work before, %s after: %+.1f%%.\n",
+    fprintf(out, "Jobs ran for %s of wall time before, %s after: %+.1f%%.\n",
             table_format(TABLE_MICROSECONDS, (double)before->busy / NS_PER_US).s,
             table_format(TABLE_MICROSECONDS, (double)after->busy / NS_PER_US).s,
             100 * trace_diff_growth(before, after));

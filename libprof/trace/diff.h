@@ -4,7 +4,7 @@
 
 #include "trace/summary.h"
 
-/* Of the whole build's work: 0.1 is 10% slower. */
+/* Of the wall time of all the build's jobs: 0.1 is 10% slower. */
 double trace_diff_growth(const struct trace_summary *before, const struct trace_summary *after);
 /* Shows the `top` rows of each table that lost most time. */
 bool trace_diff_text(const struct trace_summary *before, const struct trace_summary *after,

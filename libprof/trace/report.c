@@ -35,12 +35,24 @@ static const char *plural(uint64_t count)
 /* Sentences, between `separator`s. */
 static void describe(const struct trace_summary *summary, const char *separator, struct buf *out)
 {
-    buf_printf(out, "%s of work in %s, from %zu trace%s with %" PRIu64 " span%s.",
+    buf_printf(out,
+               "Jobs ran for %s of wall time in all, within %s; from %zu trace%s with %" PRIu64
+               " span%s.",
                table_format(TABLE_MICROSECONDS, busy_us(summary)).s,
                table_format(TABLE_MICROSECONDS, wall_us(summary)).s, summary->traces,
                plural(summary->traces), summary->spans, plural(summary->spans));
     buf_printf(out, "%sJobs at once: %.2f on average, %zu at most.", separator,
                average_jobs(summary), summary->layout.time_at.len - 1);
+    const double cpu_share =
+        summary->busy_with_cpu ? (double)summary->cpu / (double)summary->busy_with_cpu : 1;
+    if (summary->cpu)
+        buf_printf(out, "%sCPU time: %s.", separator,
+                   table_format(TABLE_MICROSECONDS, (double)summary->cpu / NS_PER_US).s);
+    if (cpu_share < 0.75)
+        buf_printf(out,
+                   " The jobs waited for %.0f%% of their time, as on a busy machine, and the times "
+                   "below include that.",
+                   100 * (1 - cpu_share));
     if (summary->damaged)
         buf_printf(out, "%sDamaged traces left out: %zu.", separator, summary->damaged);
     if (summary->layout.unclocked && summary->traces > 1)
@@ -111,6 +123,7 @@ bool trace_report_json(const struct trace_summary *summary, FILE *out, prof_erro
     json_u64(&json, "spans", summary->spans);
     json_double(&json, "wall_us", wall_us(summary));
     json_double(&json, "busy_us", busy_us(summary));
+    json_double(&json, "cpu_us", summary->cpu ? (double)summary->cpu / NS_PER_US : NAN);
     json_double(&json, "average_jobs", average_jobs(summary));
     json_u64(&json, "peak_jobs", summary->layout.time_at.len - 1);
     json_bool(&json, "approximate", summary->is_approximate);

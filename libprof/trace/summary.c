@@ -17,8 +17,16 @@ static bool add_overall(struct trace_summary *summary, size_t input,
 {
     const struct trace *trace = &attributed->trace;
     const trace_str approximate = trace_find(trace, "approximate");
-    for (size_t i = 0; i < trace->spans.len; i = attributed->facts.at[i].after)
-        summary->busy += (uint64_t)(trace->spans.at[i].end - trace->spans.at[i].start);
+    const trace_str cpu_key = trace_find(trace, "cpu_us");
+    for (size_t i = 0; i < trace->spans.len; i = attributed->facts.at[i].after) {
+        const struct trace_span *span = &trace->spans.at[i];
+        const struct trace_arg *cpu = trace_arg(trace, span, cpu_key);
+        summary->busy += (uint64_t)(span->end - span->start);
+        if (cpu && cpu->number > 0 && cpu->number < 1e15) {
+            summary->cpu += (uint64_t)cpu->number * NS_PER_US;
+            summary->busy_with_cpu += (uint64_t)(span->end - span->start);
+        }
+    }
     vec_each (arg, &trace->args)
         summary->is_approximate |= arg->key == approximate;
     summary->spans += trace->spans.len;

@@ -32,7 +32,8 @@ struct trace_summary {
     struct trace_layout layout;
     size_t traces, damaged;
     uint64_t spans;
-    uint64_t busy; /* the sum of all self times */
+    uint64_t busy;               /* the sum of all self times, which are wall times */
+    uint64_t cpu, busy_with_cpu; /* of the calls that profctl recorded: CPU time, and wall time */
     bool is_approximate;
 };
 

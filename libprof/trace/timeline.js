@@ -215,12 +215,24 @@ class Timeline {
             pen.fillRect(GUTTER + left, top, width, ROW - 1);
             if (width < 30) continue;
             const name = this.texts[bar.name], label = this.texts[bar.label];
-            let text = (isOutermost ? `${label} (${name})` : `${name} ${label}`).slice(0, width / 4);
-            while (text && pen.measureText(text).width > width - 5) text = text.slice(0, -2);
+            const text = barText(name, label, isOutermost, text =>
+                text.length <= width / 4 && pen.measureText(text).width <= width - 5);
             pen.fillStyle = isMatch ? "#14171c" : "#888";
             pen.fillText(text, GUTTER + left + 3, top + ROW / 2);
         }
     }
+}
+
+/** The most telling text that fits: a path loses its folders before its file's name is cut.
+ * @param {string} name @param {string} label @param {boolean} isOutermost @param {(text: string) => boolean} fits */
+function barText(name, label, isOutermost, fits) {
+    const file = /[<(]/.test(label) ? label : label.slice(label.lastIndexOf("/") + 1);
+    const join = (/** @type {string} */ part) => isOutermost ? `${part} (${name})` : `${name} ${part}`;
+    if (fits(join(label))) return join(label);
+    let text = join(file);
+    if (file !== label && !fits(text)) text = file;
+    while (text && !fits(text)) text = text.slice(0, Math.floor(text.length * 0.9));
+    return text;
 }
 
 widgets.timeline = (element, data) => void new Timeline(element, data);

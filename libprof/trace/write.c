@@ -38,7 +38,7 @@ static FILE *open_stream(int fd, bool compress)
 bool trace_writer_open(struct trace_writer *writer, const char *path, int64_t epoch_us,
                        bool is_merged, prof_error *err)
 {
-    *writer = (struct trace_writer){.path = path_of("%s", path)};
+    *writer = (struct trace_writer){.path = path_of("%s", path), .is_merged = is_merged};
     struct stat info;
     int fd;
     if (str_starts(path, "/dev/std") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode))) {
@@ -124,9 +124,14 @@ static void write_args(FILE *out, const struct trace *trace, const struct trace_
 void trace_writer_add(struct trace_writer *writer, const struct trace *trace,
                       const struct trace_span *span, struct trace_thread thread, int64_t shift)
 {
-    begin_event(writer, 'X', thread);
+    /* speedscope nests a span of no length wrongly where it touches the edge of another. */
+    const bool is_instant = writer->is_merged && span->end == span->start;
+    begin_event(writer, is_instant ? 'i' : 'X', thread);
     write_time(writer->out, ",\"ts\":", span->start + shift);
-    write_time(writer->out, ",\"dur\":", span->end - span->start);
+    if (is_instant)
+        fputs(",\"s\":\"t\"", writer->out);
+    else
+        write_time(writer->out, ",\"dur\":", span->end - span->start);
     fputs(",\"name\":", writer->out);
     escape_json(writer->out, trace_text(trace, span->name));
     write_args(writer->out, trace, span);

@@ -18,7 +18,7 @@ struct trace_writer {
     FILE *out;
     struct path path;
     struct path temp; /* "" when writing to a device or a pipe, which a rename would replace */
-    bool has_events;
+    bool is_merged, has_events;
 };
 
 bool trace_writer_open(struct trace_writer *writer, const char *path, int64_t epoch_us,

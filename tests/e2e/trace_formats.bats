@@ -166,6 +166,49 @@ EOF
     equal "$(query '[.files[].name] | sort' .)" '["a.c","app","b.o"]'
 }
 
+@test "a ninja log that was recompacted or shuffled gives the same last build" {
+    need ninja
+    local steps='[.files[] | [.name, .total_us]] | sort' expected
+    { printf 'rule slow\n  command = sleep 0.03 && touch %s\n' "\$out" && printf 'build s%d.o: slow\n' {1..12}; } >build.ninja
+    ninja -j2
+    expected=$(query "$steps" .ninja_log)
+    equal "$(jq length <<<"$expected")" 12
+    ninja -t recompact
+    equal "$(query "$steps" .ninja_log)" "$expected"
+    { head -n 1 .ninja_log && sed 1d .ninja_log | sort -k 2,2nr; } >backwards
+    equal "$(query "$steps" backwards)" "$expected"
+    awk -F '\t' -v OFS='\t' 'NR > 1 { $3 = 0 } 1' backwards >undated
+    equal "$(query "$steps" undated)" "$expected"
+    awk -F '\t' -v OFS='\t' 'NR == 4 { $3 = "1500000000000000000" } 1' backwards >one-old-mtime
+    equal "$(query "$steps" one-old-mtime)" "$expected"
+
+    rm s{2,5,7,8,11}.o
+    sleep 0.2
+    ninja -j1
+    { head -n 1 .ninja_log && sed 1d .ninja_log | tac | sort -suk 4,4; } >by-name
+    equal "$(query '[.files[].name] | sort | join(" ")' by-name)" '"s11.o s2.o s5.o s7.o s8.o"'
+}
+
+@test "a merged file has instants for spans of no length, which speedscope would nest wrongly" {
+    printf '%s\n' 'Time variable wall GGC' ' phase parsing : 0.20 1k' ' tree PRE : 0.05 1k' ' TOTAL : 0.20 2k' >report.txt
+    profctl trace merge report.txt -o merged.json
+    equal "$(jq -c '[.traceEvents[] | select(.ph != "M") | [.name, .ph, .dur]]' merged.json)" \
+        '[["ExecuteCompiler","X",200000],["phase parsing","X",200000],["tree PRE","i",null]]'
+    equal "$(query '.passes | map([.name, .total_us])' merged.json)" '[["tree PRE",50000]]'
+}
+
+@test "wall time is called that, and a report says when the jobs were kept waiting" {
+    job a.json 0 4000000
+    jq '.traceEvents[1].args.cpu_us = 1000000' a.json >busy.json
+    jq '.traceEvents[1].args.cpu_us = 3900000' a.json >idle.json
+    equal "$(query .cpu_us a.json) $(query .cpu_us busy.json)" "null 1000000"
+    run -0 profctl trace report busy.json
+    contains "$output" "4.00 s of wall time"
+    contains "$output" "CPU time: 1.00 s. The jobs waited for 75%"
+    run -0 profctl trace report idle.json
+    [[ $output != *waited* ]]
+}
+
 @test "merge aligns processes by their clocks, in as many lanes as ran at once" {
     job in/a.json 0 1000
     job in/b.json 400 200

@@ -87,3 +87,14 @@ EOF
 EOF
     equal "$output" "[true,true,true,true,$copies]"
 }
+
+@test "a narrow bar keeps the name of its file" {
+    need chromium
+    profctl trace report "$SAMPLES/clang-14.json" --html page.html
+    run -0 browse page.html <<'EOF'
+        const shown = (name, isOutermost, room) =>
+            barText(name, "src/lib/parser.c", isOutermost, text => text.length <= room);
+        return [shown("Compile", true, 40), shown("Compile", true, 20), shown("Source", false, 9)];
+EOF
+    equal "$output" '["src/lib/parser.c (Compile)","parser.c (Compile)","parser.c"]'
+}
