@@ -22,7 +22,7 @@ bool unpack_fail(const struct unpacker *in, prof_error *err)
                         cause ? cause : "it ends too soon");
 }
 
-static bool take_room(struct unpacker *in, uint64_t bytes, prof_error *err)
+bool unpack_count(struct unpacker *in, uint64_t bytes, prof_error *err)
 {
     if (bytes > in->limit - in->unpacked)
         return fail_invalid(err, "the archive expands past the limit of its size, %" PRIu64 " GiB",
@@ -102,6 +102,22 @@ static bool unpack_any(struct unpacker *in, const char *path, uint64_t limit, pr
     return check_filters(in, err);
 }
 
+bool unpack_stream(struct unpacker *in, struct cursor data, uint64_t limit, prof_error *err)
+{
+    *in = (struct unpacker){.archive = archive_read_new(), .limit = limit};
+    if (!in->archive)
+        return fail_memory(err);
+    archive_read_support_format_raw(in->archive);
+    archive_read_support_filter_gzip(in->archive);
+    archive_read_support_filter_bzip2(in->archive);
+    archive_read_support_filter_lzma(in->archive);
+    archive_read_support_filter_xz(in->archive);
+    archive_read_support_filter_zstd(in->archive);
+    if (archive_read_open_memory(in->archive, data.at, cursor_left(&data)) != ARCHIVE_OK)
+        return unpack_fail(in, err);
+    return check_filters(in, err) && unpack_next(in, err);
+}
+
 void unpack_close(struct unpacker *in)
 {
     archive_read_free(in->archive);
@@ -122,7 +138,7 @@ bool unpack_next(struct unpacker *in, prof_error *err)
     in->name = name ? name : "";
     in->regular = archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry);
     in->size = (uint64_t)archive_entry_size(entry);
-    return take_room(in, saturating_add(HEADER_BYTES, in->size), err);
+    return unpack_count(in, saturating_add(HEADER_BYTES, in->size), err);
 }
 
 bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
@@ -139,7 +155,7 @@ bool unpack_data(struct unpacker *in, struct buf *out, prof_error *err)
         buf_advance(out, (size_t)got);
         if (paid)
             paid -= (uint64_t)got;
-        else if (!take_room(in, (uint64_t)got, err))
+        else if (!unpack_count(in, (uint64_t)got, err))
             return false;
     }
 }

@@ -21,6 +21,10 @@ void unpack_allow_others(struct unpacker *in);
 /* Begins and opens a bundle's own kind of archive. */
 bool unpack_bundle(struct unpacker *in, const void *data, size_t len, uint64_t limit,
                    prof_error *err);
+/* Begins and opens bytes that may be compressed, as the data of one entry of unknown size. */
+bool unpack_stream(struct unpacker *in, struct cursor data, uint64_t limit, prof_error *err);
+/* Counts bytes towards the limit, and fails past it. */
+bool unpack_count(struct unpacker *in, uint64_t bytes, prof_error *err);
 void unpack_close(struct unpacker *in);
 
 /* Passes libarchive's last failure on, and returns false. */

@@ -10,8 +10,9 @@
 
 /*
  * Adds the name of each instrumented file to `found`: `path` itself for compiled code, else names
- * inside the archive (.deb, .rpm, .pkg.tar.*, .gpkg.tar, .tbz2, or any tar or cpio file). A damaged
- * archive or another kind of file is an error, since nothing can be promised of it.
+ * inside the archive (.deb, .rpm, .pkg.tar.*, .gpkg.tar, .tbz2, .whl, or any tar, cpio or zip
+ * file). A damaged archive or another kind of file is an error, since nothing can be promised of
+ * it.
  */
 bool inspect_file(const char *path, struct strv *found, prof_error *err);
 bool inspect_bytes(const char *name, const uint8_t *data, size_t len, struct strv *found,

@@ -75,3 +75,28 @@ gentoo_packages() {
     contains "$output" 31mred
     [[ $output != *$'\e'* ]]
 }
+
+@test "a wheel is looked through" {
+    need bsdtar
+    bsdtar --format zip -cf plain-1-py3-none-linux_x86_64.whl plain
+    bsdtar --format zip -cf steps-1-py3-none-linux_x86_64.whl image
+    profctl doctor plain-*.whl
+    run -1 profctl doctor --json steps-*.whl
+    contains "$(jq -r '.files[].instrumented[]' <<<"$output")" image/usr/bin/steps
+    head -c 3000 steps-*.whl >cut.whl
+    run -1 profctl doctor cut.whl
+    contains "$output" damaged
+}
+
+# rpmbuild 4.18 wrote the fixture, which a file of 4 GiB gives the payload that rpm 6 always writes.
+@test "an rpm whose payload names its files by number is looked through" {
+    need xz
+    xz -dc "$FIXTURES/packaging/numbered-payload.rpm.xz" >steps.rpm
+    printf '\4' | dd of=steps.rpm bs=1 seek=4 conv=notrunc status=none # as in rpm 6's lead
+    run -1 profctl doctor --json steps.rpm
+    equal "$(jq -c '.files[].instrumented | sort' <<<"$output")" '["opt/n/b-object.o","opt/n/link-2.o"]'
+    head -c 20000 steps.rpm >cut.rpm
+    run -1 --separate-stderr profctl doctor cut.rpm
+    equal "$output" ""
+    contains "$stderr" "cut.rpm: the archive is truncated"
+}
