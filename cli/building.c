@@ -68,6 +68,9 @@ void building_explain(const struct tree_request *request, const struct tree_resu
     case BUILD_NO_COUNTERS:
         cli_say("no source got counters, so the programs will record nothing");
         break;
+    case BUILD_NO_TWINS:
+        cli_say("%s. For full counters, add --one-in 1", result->package.reason);
+        break;
     case BUILD_KEPT_COUNTERS:
         cli_say("%s still holds instrumented code; build again with --clean 'make clean'",
                 result->instrumented.at[0]);

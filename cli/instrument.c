@@ -1,4 +1,19 @@
 #include "building.h"
+#include "training/training.h"
+
+static void report_twins_made(const struct package *package)
+{
+    cli_say("%s runs %s, and twins take one run in %u (binaries: %zu). Use it, then run 'profctl "
+            "optimize'",
+            package->name, package->optimized_too ? "optimised" : "plainly", package->one_in,
+            package->binaries.len);
+    if (training_has_windows(cli_store(), package))
+        cli_say("its libraries and services count only during 'profctl training window'");
+    if (package->twinless.len)
+        cli_warn("%zu %s no twin (%s: %s); 'profctl status' lists them", package->twinless.len,
+                 package->twinless.len > 1 ? "binaries have" : "binary has",
+                 path_base(package->twinless.at->path), package->twinless.at->reason);
+}
 
 static void report(const struct tree_result *result)
 {
@@ -7,6 +22,8 @@ static void report(const struct tree_result *result)
         json_object(&json, NULL);
         building_json(&json, result);
         json_end_object(&json);
+    } else if (result->package.one_in > 1 && result->links) {
+        report_twins_made(&result->package);
     } else if (result->treated || (result->continued && result->links)) {
         cli_say(
             "%s is instrumented (sources: %zu, binaries: %zu). Use it, then run 'profctl optimize'",
@@ -17,13 +34,18 @@ static void report(const struct tree_result *result)
 static int run(const struct cli_command *self, char **argv)
 {
     struct tree_request request = {.mode = MODE_INSTRUMENT};
+    uint64_t one_in = UINT64_MAX;
     const struct cli_option options[] = {
         BUILDING_OPTIONS(request),
         {"atomic", 0, NULL, "Count exactly in threaded programs, which is slower",
          .flag = &request.atomic},
+        {"one-in", 0, "N", "Run at full speed, and count about one run in N", .count = &one_in},
         {0},
     };
     building_parse(self, options, argv, &request);
+    if (one_in != UINT64_MAX && (!one_in || one_in > UINT32_MAX))
+        return cli_usage_error(self, "--one-in must be from 1 to %u", UINT32_MAX);
+    request.one_in = one_in == UINT64_MAX ? 0 : (unsigned)one_in;
     struct tree_result result;
     const int status = building_run(&request, &result);
     if (status == CLI_OK)

@@ -16,7 +16,7 @@ static int report_package(const struct store *store, const struct run_list *list
     if (ok)
         ok = status_of(store, &package, files, &status, &err);
     if (ok && cli_common.json)
-        report_status_json(json, &package, &status);
+        report_status_json(json, store, &package, &status);
     else if (ok)
         report_status(json->out, store, &package, &status);
     status_clear(&status);

@@ -5,6 +5,7 @@
 #include "match/share.h"
 #include "package/collect.h"
 #include "profile/file.h"
+#include "twin/switches.h"
 
 /* Every package manager puts its own revision after the last dash. */
 static size_t upstream_length(const char *version)
@@ -41,6 +42,27 @@ static bool sources_changed(const struct package *package, const struct build_lo
     return changed;
 }
 
+/* New twins train, whatever was said of the last ones. A build that made none has no counters. */
+static bool settle_twins(const struct store *store, struct package *package, bool succeeded,
+                         prof_error *err)
+{
+    const bool asked = package->phase == PHASE_INSTRUMENTED && package->one_in > 1;
+    if (asked && (package->binaries.len || !package->twinless.len || !succeeded))
+        return twin_switch_set(store->dir.s, package->name, TWIN_STOPPED, false, err);
+    const bool optimized = package->optimized_too;
+    package->one_in = 0;
+    package->optimized_too = false;
+    if (!asked) {
+        package_clear_twinless(package);
+        return true;
+    }
+    const struct twinless_binary *first = package->twinless.at;
+    package->phase = optimized ? PHASE_OPTIMIZED : PHASE_SKIPPED;
+    return package_set_text(
+        &package->reason,
+        path_of("nothing could have a twin; %s: %s", path_base(first->path), first->reason).s, err);
+}
+
 bool package_commit(struct store *store, struct package *package, const struct ended_build *build,
                     prof_error *err)
 {
@@ -56,6 +78,8 @@ bool package_commit(struct store *store, struct package *package, const struct e
         package_finish_build(package);
     package->phase = build->phase;
     if (!package_set_text(&package->reason, build->reason, err))
+        return false;
+    if (!settle_twins(store, package, build->log, err))
         return false;
     if (!package_save(package, err))
         return false;

@@ -68,7 +68,8 @@ static bool list_binaries(const struct package *package, struct run_span files,
 {
     vec_each (binary, &package->binaries)
         if (!vec_add(&status->binaries,
-                     (struct binary_status){binary->id, binary->path, binary->library, 0}))
+                     (struct binary_status){binary->id, binary->path,
+                                            binary->library || binary->service, 0}))
             return false;
     /* Of a package that was built elsewhere, only the run files tell of the binaries. */
     struct map seen = {0};

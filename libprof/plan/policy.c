@@ -1,5 +1,6 @@
 #include "plan/policy.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -156,6 +157,20 @@ static bool choose_mode(struct question *question)
     return true;
 }
 
+/* With twins, a package that has been optimised need not give that up while it trains. */
+static bool apply_one_in(struct question *question)
+{
+    const struct package *package = &question->package;
+    struct decision *decision = question->decision;
+    if (decision->mode != MODE_INSTRUMENT || decision->one_in)
+        return true;
+    decision->one_in = config_settings(question->store->config, package->name).one_in;
+    profile_clear(&decision->profile);
+    if (decision->one_in == 1 || isnan(package->matched))
+        return true;
+    return collect_profile(question->store, package, &decision->profile, question->err);
+}
+
 static bool decide_with_store(struct question *question)
 {
     const struct package *package = &question->package;
@@ -196,6 +211,8 @@ bool policy_decide(struct store *store, const struct stage_request *request,
     bool ok = package_load(store, request->package, &question.package, err);
     if (ok)
         ok = decide_with_store(&question);
+    if (ok)
+        ok = apply_one_in(&question);
     package_clear(&question.package);
     return ok;
 }

@@ -25,7 +25,8 @@ struct decision {
     struct path reason; /* why it is skipped, or "" */
     bool barred;
     uint64_t compiler;
-    struct profile profile; /* to optimise with */
+    unsigned one_in;        /* for MODE_INSTRUMENT; above 1, the counters go into twins */
+    struct profile profile; /* to optimise with; with twins, the binaries that carry them */
 };
 
 /* Clear the decision's profile in either case. */

@@ -53,7 +53,7 @@ static bool start_session(const struct store *store, const struct stage_request 
         return false;
     if (!session_start(session, err))
         return false;
-    if (session->mode == MODE_OPTIMIZE &&
+    if (session_optimizes(session) &&
         !snapshot_write(session, profile, &stage->package.snapshot, err))
         return false;
     return give_to_build_user(stage, err);
@@ -69,6 +69,9 @@ static bool draft_record(const struct stage_request *request, const struct decis
     package->stage = hash_random();
     package->compiler = decision->compiler;
     package->barred = decision->barred;
+    package->one_in = stage->session.one_in = decision->one_in;
+    package->optimized_too = stage->session.optimized_too =
+        session_makes_twins(&stage->session) && profile_total(&decision->profile);
     strv_extend(&package->recipe, request->recipe);
     if (!package_set_text(&package->reason, decision->reason.s, err))
         return false;

@@ -74,7 +74,9 @@ static const char *why_fruitless(const struct commit *commit)
     if (!compiled)
         return "it compiles nothing, or names its compiler by an absolute path";
     if (staged->phase == PHASE_INSTRUMENTED)
-        return staged->binaries.len ? NULL : "it installs nothing that could be instrumented";
+        return staged->binaries.len || staged->twinless.len
+                   ? NULL
+                   : "it installs nothing that could be instrumented";
     if (isnan(staged->matched))
         return "the hook was not shown its files, so they are not known to be optimised";
     return commit->stage->files == FILES_WITHOUT_CODE ? "it installs nothing that was compiled"
@@ -119,6 +121,13 @@ static struct ended_build take_findings(struct commit *commit)
             stage_trains_on_tests(commit->store, commit->stage) && tests_have_run(commit);
         package->compiler = staged->compiler;
         SWAP(package->binaries, staged->binaries);
+        SWAP(package->twinless, staged->twinless);
+        package->one_in = staged->one_in;
+        package->optimized_too = staged->optimized_too;
+        if (staged->optimized_too) {
+            package->matched = staged->matched;
+            SWAP(package->lost, staged->lost);
+        }
     } else if (commit->stage->files == FILES_WITH_COUNTERS) {
         ended.phase = PHASE_INSTRUMENTED;
         ended.reason = "its files hold the counters of an earlier build";

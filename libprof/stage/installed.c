@@ -15,18 +15,20 @@
 struct staged_tree {
     struct stage *stage;
     struct build_log log;
-    struct map links; /* for each binary's ID, whether it is a shared library */
+    struct map links;    /* for each binary's ID, the index of its call */
+    struct map twinless; /* the same by the hash of the base name, for those without a twin */
     bool instrumented;
     prof_error *err;
 };
 
-static bool list_binary(struct staged_tree *tree, uint64_t id, const char *path, bool library)
+static bool list_binary(struct staged_tree *tree, uint64_t id, const char *path, bool library,
+                        bool service)
 {
     struct package *package = &tree->stage->package;
     vec_each (listed, &package->binaries)
         if (str_eq(listed->path, path))
             return true;
-    const struct package_binary binary = {id, strdup(path), library};
+    const struct package_binary binary = {id, strdup(path), library, service};
     if (binary.path && vec_add(&package->binaries, binary))
         return true;
     free(binary.path);
@@ -113,16 +115,33 @@ static enum staged_files classify(const struct stage *stage, const struct mappin
     return counts ? FILES_WITH_COUNTERS : FILES_WITH_CODE;
 }
 
+/* Stripping has changed such a file, and it has no ID, so its name has to do. */
+static bool list_if_twinless(struct staged_tree *tree, const char *installed_as)
+{
+    struct package *package = &tree->stage->package;
+    const uint64_t *index = map_get(&tree->twinless, hash_str(path_base(installed_as)));
+    vec_each (listed, &package->twinless)
+        if (str_eq(listed->path, installed_as))
+            return true;
+    return !index ||
+           package_add_twinless(package, installed_as, tree->log.calls.at[*index].no_twin) ||
+           fail_memory(tree->err);
+}
+
 static bool take_file(struct staged_tree *tree, const char *path, const char *installed_as,
                       const struct mapping *file)
 {
     struct archive_walk walk;
     struct binary_note note;
-    tree->stage->files = MAX(tree->stage->files, classify(tree->stage, file));
+    const enum staged_files kind = classify(tree->stage, file);
+    tree->stage->files = MAX(tree->stage->files, kind);
+    if (kind == FILES_WITH_CODE && !list_if_twinless(tree, installed_as))
+        return false;
     if (note_parse(file->data, file->len, &note, NULL)) {
-        const uint64_t *shared = map_get(&tree->links, note.id);
+        const uint64_t *index = map_get(&tree->links, note.id);
+        const struct logged_call *link = index ? &tree->log.calls.at[*index] : NULL;
         tree->instrumented = true;
-        return !shared || list_binary(tree, note.id, installed_as, *shared);
+        return !link || list_binary(tree, note.id, installed_as, link->shared, link->service);
     }
     if (!archive_walk_begin(&walk, file->data, file->len) ||
         !holds_instrumented_code(file->data, file->len))
@@ -132,7 +151,7 @@ static bool take_file(struct staged_tree *tree, const char *path, const char *in
     const uint64_t id = hash_random();
     if (compile && !embed(tree, path, compile, id))
         return false;
-    return !compile || list_binary(tree, id, installed_as, true);
+    return !compile || list_binary(tree, id, installed_as, true, false);
 }
 
 /* One bad file does not keep the others from being listed. */
@@ -158,10 +177,15 @@ static bool review(struct staged_tree *tree, const char *dir)
     struct stage *stage = tree->stage;
     if (!log_read(stage->session.log.s, &tree->log, tree->err))
         return false;
-    vec_each (call, &tree->log.calls)
-        if (call->binary_id && !map_set(&tree->links, call->binary_id, call->shared))
+    for (size_t i = 0; i < tree->log.calls.len; i++) {
+        const struct logged_call *call = &tree->log.calls.at[i];
+        if (call->binary_id && !map_set(&tree->links, call->binary_id, i))
             return fail_memory(tree->err);
-    if (stage->session.mode == MODE_OPTIMIZE &&
+        if (call->binary && call->no_twin &&
+            !map_set(&tree->twinless, hash_str(path_base(call->binary)), i))
+            return fail_memory(tree->err);
+    }
+    if ((stage->session.mode == MODE_OPTIMIZE || stage->package.optimized_too) &&
         !package_measure_share(&stage->package, &stage->session, &tree->log, tree->err))
         return false;
     stage->files = MAX(stage->files, FILES_WITHOUT_CODE);
@@ -178,6 +202,7 @@ bool stage_installed(struct store *store, struct stage *stage, const char *dir, 
         ok = stage_drop_runs(store, stage, &tree.log, err);
     *instrumented |= tree.instrumented;
     map_free(&tree.links);
+    map_free(&tree.twinless);
     log_clear(&tree.log);
     return ok;
 }

@@ -64,9 +64,12 @@ static bool read_item(const struct strv *row, struct package *package)
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)
             *binary = (struct package_binary){row_field_hex(row, 1), strdup(row_field(row, 3)),
-                                              str_eq(row_field(row, 2), "library")};
+                                              str_eq(row_field(row, 2), "library"),
+                                              str_eq(row_field(row, 2), "service")};
         return binary && binary->path;
     }
+    if (row_is(row, "twinless"))
+        return package_add_twinless(package, row_field(row, 1), row_field(row, 2));
     if (row_is(row, "lost")) {
         struct lost_function *lost = vec_push(&package->lost);
         if (lost)
@@ -99,6 +102,9 @@ static bool read_row(const struct strv *row, struct package *package)
         return package_set_text(&package->instrumented_version, row_field(row, 3), NULL);
     } else if (row_is(row, "matched")) {
         package->matched = fmin(1, (double)row_field_u64(row, 1) / MATCHED_UNIT);
+    } else if (row_is(row, "twins")) {
+        package->one_in = (unsigned)row_field_u64(row, 1);
+        package->optimized_too = row_field_u64(row, 2);
     } else if (row_is(row, "given")) {
         package->snapshot = row_field_hex(row, 1);
         package->command = row_field_hex(row, 2);
@@ -188,7 +194,17 @@ static void write_items(const struct package *package, struct buf *out)
     }
     vec_each (binary, &package->binaries) {
         buf_printf(out, "binary\t" HEX, binary->id);
-        END_ROW(out, binary->library ? "library" : "executable", binary->path);
+        END_ROW(out,
+                binary->library   ? "library"
+                : binary->service ? "service"
+                                  : "executable",
+                binary->path);
+    }
+    if (package->one_in > 1)
+        buf_printf(out, "twins\t%u\t%d\n", package->one_in, package->optimized_too);
+    vec_each (binary, &package->twinless) {
+        row_begin(out, "twinless");
+        END_ROW(out, binary->path, binary->reason);
     }
     vec_each (lost, &package->lost) {
         buf_printf(out, "lost\t%" PRIu64, lost->count);
@@ -286,6 +302,25 @@ void package_clear_binaries(struct package *package)
     vec_free(&package->binaries);
 }
 
+bool package_add_twinless(struct package *package, const char *path, const char *reason)
+{
+    const struct twinless_binary binary = {strdup(path), strdup(reason)};
+    if (binary.path && binary.reason && vec_add(&package->twinless, binary))
+        return true;
+    free(binary.path);
+    free(binary.reason);
+    return false;
+}
+
+void package_clear_twinless(struct package *package)
+{
+    vec_each (binary, &package->twinless) {
+        free(binary->path);
+        free(binary->reason);
+    }
+    vec_free(&package->twinless);
+}
+
 void package_clear_lost(struct package *package)
 {
     vec_each (lost, &package->lost) {
@@ -301,6 +336,7 @@ void package_clear(struct package *package)
         free(build->root);
     vec_free(&package->builds);
     package_clear_binaries(package);
+    package_clear_twinless(package);
     package_clear_lost(package);
     strv_free(&package->recipe);
     buf_free(&package->unknown_rows);

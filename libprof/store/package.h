@@ -21,6 +21,12 @@ struct package_binary {
     uint64_t id;
     char *path;
     bool library;
+    bool service; /* its twin counts only in windows, as a library's does */
+};
+
+/* A binary that a build with one_in has left without a twin. */
+struct twinless_binary {
+    char *path, *reason;
 };
 
 /* A function whose counts the last optimised build could not use. */
@@ -43,6 +49,9 @@ struct package {
     uint64_t snapshot, command;       /* hashes of what the last optimised build was given */
     VEC(struct package_build) builds; /* oldest first */
     VEC(struct package_binary) binaries;
+    unsigned one_in;    /* above 1 only while it is instrumented by twins; see docs/training.md */
+    bool optimized_too; /* the binaries that carry those were built with the profile */
+    VEC(struct twinless_binary) twinless;
     VEC(struct lost_function) lost;
     struct buf unknown_rows; /* a later release's, which saving writes back */
     bool others_can_edit;    /* a user other than this one and root may have written the record */
@@ -68,6 +77,9 @@ void package_clear(struct package *package);
 /* Replaces one of the package's texts with a copy. After a failure the old one stays. */
 bool package_set_text(char **field, const char *text, prof_error *err);
 void package_clear_binaries(struct package *package);
+/* False when memory is short. */
+bool package_add_twinless(struct package *package, const char *path, const char *reason);
+void package_clear_twinless(struct package *package);
 void package_clear_lost(struct package *package);
 
 /* A file or folder in the package's folder. */

@@ -13,12 +13,14 @@
 #include "package/lifecycle.h"
 #include "package/status.h"
 #include "record/used.h"
+#include "training/training.h"
 #include "tree/interrupt.h"
 #include "tree/name.h"
 #include "tree/outputs.h"
 #include "tree/renewal.h"
 #include "tree/retreat.h"
 #include "tree/review.h"
+#include "twin/objects.h"
 #include "wrapper/intercept.h"
 
 enum { STATUS_NOT_FOUND = 127, STATUS_SIGNAL = 128 };
@@ -93,6 +95,19 @@ static bool take_snapshot(struct tree *tree)
     return ok;
 }
 
+/* With twins, a package that has been optimised need not give that up while it trains. */
+static bool keep_optimized(struct tree *tree)
+{
+    struct profile profile = {0};
+    bool ok = isnan(tree->package->matched) ||
+              collect_profile(tree->store, tree->package, &profile, tree->err);
+    tree->session.optimized_too = ok && profile_total(&profile);
+    if (tree->session.optimized_too)
+        ok = snapshot_write(&tree->session, &profile, &tree->snapshot, tree->err);
+    profile_clear(&profile);
+    return ok;
+}
+
 /*
  * The upper half stands for what the command makes, and the lower for the variables that say how.
  * A shell's script is no assignment.
@@ -135,6 +150,9 @@ static bool continues(const struct tree *tree, const struct build_log *log)
         return false;
     if (tree->request->trains)
         return true;
+    if (package->one_in != tree->session.one_in ||
+        package->optimized_too != tree->session.optimized_too)
+        return false;
     if (mode == MODE_OPTIMIZE &&
         (package->snapshot != tree->snapshot ||
          (makes_the_same(tree) && package->command != command_hash(tree->request->command))))
@@ -170,6 +188,8 @@ static bool enter_build(struct tree *tree)
         package->command = command_hash(tree->request->command);
     }
     package->snapshot = tree->snapshot;
+    package->one_in = tree->session.one_in;
+    package->optimized_too = tree->session.optimized_too;
     /* What status says, should we be killed. */
     if (!continued || tree->session.mode != MODE_INSTRUMENT) {
         package->phase = PHASE_PLAIN;
@@ -194,6 +214,11 @@ static bool prepare(struct tree *tree)
     }
     if (ok && session->mode == MODE_OPTIMIZE)
         ok = take_snapshot(tree);
+    if (ok && session_makes_twins(session))
+        ok = keep_optimized(tree);
+    /* A library must be itself again before it can be known for ours. */
+    if (ok)
+        ok = training_close_window(tree->store, tree->package, tree->err);
     if (ok && session->mode != MODE_TRACE)
         ok = enter_build(tree);
     store_unlock(tree->store);
@@ -269,6 +294,9 @@ static bool commit_instrumented(struct tree *tree, const struct build_log *log)
         package->imported = false;
     }
     package->matched = tree->before.matched;
+    if (package->optimized_too && tree->result->status == 0 &&
+        !package_measure_share(package, &tree->session, log, tree->err))
+        return false;
     if (!review_binaries(tree->store, log, package, tree->err))
         return false;
     const struct ended_build ended = {PHASE_INSTRUMENTED, "", tree->result->status ? NULL : log};
@@ -285,6 +313,8 @@ static bool strike_off(struct tree *tree, const struct build_log *log)
     package->matched = tree->before.matched;
     package->snapshot = tree->before.snapshot;
     package->command = tree->before.command;
+    package->one_in = tree->before.one_in;
+    package->optimized_too = tree->before.optimized_too;
     return package_set_text(&package->reason, tree->before.reason, tree->err) &&
            package_save(package, tree->err);
 }
@@ -338,7 +368,10 @@ static bool review_and_commit(struct tree *tree, struct build_log *log)
     if (!commit(tree, log))
         return false;
     /* A command that made nothing must not vouch for what a plain build has put there. */
-    return !(result->compiles || result->links) || code_check_save(tree->package, log, tree->err);
+    if (!result->compiles && !result->links)
+        return true;
+    twin_objects_drop_others(session->records_dir.s, session->log.s);
+    return code_check_save(tree->package, log, tree->err);
 }
 
 static bool conclude(struct tree *tree)
@@ -405,6 +438,9 @@ bool tree_build(struct store *store, const struct tree_request *request, struct 
                         .err = err};
     if (request->atomic)
         tree.session.counters = COUNTERS_ATOMIC;
+    const unsigned one_in =
+        request->one_in ? request->one_in : config_settings(store->config, name.s).one_in;
+    tree.session.one_in = request->mode == MODE_INSTRUMENT && one_in > 1 ? one_in : 0;
     if (request->trace_level != TRACE_OFF)
         tree.session.trace_level = request->trace_level;
     const int claim = store_claim_package(store, name.s, err);

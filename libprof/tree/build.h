@@ -16,6 +16,7 @@ struct tree_request {
     bool force;                    /* optimise a package that is not ready */
     bool trains;                   /* adds to the last build, even one that deleted its tree */
     bool atomic;                   /* overrides the `counters` setting */
+    unsigned one_in;               /* overrides that setting, unless 0 */
     enum trace_level trace_level;  /* overrides that setting, unless TRACE_OFF */
     bool out_to_stderr;
 };

@@ -48,6 +48,7 @@ static bool build(struct cycle *cycle, enum build_mode mode, struct stash *stash
     const uint64_t began = clock_now_us();
     struct tree_request request = cycle->request;
     request.mode = mode;
+    request.one_in = 1; /* every run is training */
     if (cycle->step != STEP_INSTRUMENT)
         request.clean = NULL;
     if (!run_request(cycle, &request, err))
@@ -71,6 +72,7 @@ static bool train(struct cycle *cycle, prof_error *err)
     request.command = (char *[]){"sh", "-c", (char *)cycle->train, NULL};
     request.clean = NULL;
     request.trains = true;
+    request.one_in = 1;
     if (!run_request(cycle, &request, err))
         return false;
     cycle->built(&request, &cycle->result);

@@ -161,7 +161,7 @@ bool review_build(const struct session *session, const struct build_log *log, si
     outputs_list(log, &result->outputs);
     if (session->mode != MODE_INSTRUMENT)
         find_instrumented(session, result);
-    if (session->mode == MODE_OPTIMIZE)
+    if (session_optimizes(session))
         withdraw_replaced(session, log, first_call);
     if (result->continued && !result->compiles && !result->links)
         result->replaced = code_check_run(&result->package).first_replaced;
@@ -211,11 +211,14 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
     const char *root = package_last_build(package)->root;
     const bool packed_away = tree_is_gone(log);
     package_clear_binaries(package);
+    package_clear_twinless(package);
     for (size_t i = log->calls.len; ok && i--;) {
         const struct logged_call *call = &log->calls.at[i];
         if (!call->binary || map_get(&seen, hash_str(call->binary)))
             continue;
         ok = map_put(&seen, hash_str(call->binary)) || fail_memory(err);
+        if (ok && call->no_twin && (packed_away || fs_exists(call->binary)))
+            ok = package_add_twinless(package, call->binary, call->no_twin) || fail_memory(err);
         /* One that is gone was moved, unless it has run or its sources are gone too. */
         if (!ok || !call->binary_id ||
             (!packed_away && !fs_exists(call->binary) &&
@@ -223,7 +226,8 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
             continue;
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)
-            *binary = (struct package_binary){call->binary_id, strdup(call->binary), call->shared};
+            *binary = (struct package_binary){call->binary_id, strdup(call->binary), call->shared,
+                                              call->service};
         ok = (binary && binary->path) || fail_memory(err);
     }
     if (ok)

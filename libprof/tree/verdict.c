@@ -10,6 +10,8 @@ enum build_verdict build_verdict(enum build_mode mode, const struct tree_result 
         return BUILD_KEPT_COUNTERS;
     if (*result->replaced.s)
         return BUILD_KEPT_PLAIN_CODE;
+    if (mode == MODE_INSTRUMENT && result->package.twinless.len && !result->package.binaries.len)
+        return BUILD_NO_TWINS;
     if (result->continued)
         return BUILD_DONE;
     if (!result->compiles)

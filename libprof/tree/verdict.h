@@ -10,6 +10,7 @@ enum build_verdict {
     BUILD_FAILED,          /* the command did */
     BUILD_NO_COMPILE,
     BUILD_NO_COUNTERS,    /* sources were compiled, and none could be instrumented */
+    BUILD_NO_TWINS,       /* twins were asked for, and no binary could have one */
     BUILD_KEPT_COUNTERS,  /* an output of a build without counters has some */
     BUILD_KEPT_PLAIN_CODE /* it left in place what a plain build had replaced */
 };

@@ -11,9 +11,21 @@
 #include "base/vec.h"
 #include "object/archive.h"
 
-struct path twin_objects_dir(const char *records_dir)
+struct path twin_objects_dir(const char *records_dir, const char *log)
 {
-    return path_of("%s/twins", records_dir);
+    return path_of("%s/twins/%s", records_dir, path_without_suffix(path_base(log)).s);
+}
+
+void twin_objects_drop_others(const char *records_dir, const char *log)
+{
+    const struct path kept = twin_objects_dir(records_dir, log), parent = path_dir(kept.s);
+    struct strv names = {0};
+    fs_list(parent.s, &names, NULL);
+    vec_each (name, &names)
+        if (!str_eq(*name, path_base(kept.s)))
+            fs_remove_tree(path_of("%s/%s", parent.s, *name).s, NULL);
+    strv_free(&names);
+    rmdir(parent.s);
 }
 
 static struct path twin_of(const char *dir, const void *data, size_t len)

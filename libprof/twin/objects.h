@@ -8,8 +8,10 @@
 #include "base/path.h"
 #include "base/strv.h"
 
-/* The folder, among a build's records. The wrapper makes it. */
-struct path twin_objects_dir(const char *records_dir);
+/* The folder for the build with this log. The wrapper makes it. */
+struct path twin_objects_dir(const char *records_dir, const char *log);
+/* Removes those of every build but the one with this log. */
+void twin_objects_drop_others(const char *records_dir, const char *log);
 /* Keeps a copy of the file `twin` as the twin of the file `object` as it is now. */
 bool twin_object_keep(const char *dir, const char *object, const char *twin, prof_error *err);
 

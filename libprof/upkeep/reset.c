@@ -7,6 +7,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "store/runs.h"
+#include "training/training.h"
 
 /* The folder leaves in one step, so that a kill leaves no half of a package; gc sweeps up. */
 static bool remove_package(const struct store *store, const char *dir, struct run_span files,
@@ -21,6 +22,16 @@ static bool remove_package(const struct store *store, const char *dir, struct ru
     return fs_remove_tree(doomed.s, err);
 }
 
+/* Their runs could no longer be read. A damaged record must not stand in the way of a reset. */
+static bool stop_twins(struct store *store, const char *name, prof_error *err)
+{
+    struct package package;
+    const bool has_twins = package_load(store, name, &package, NULL) && package.one_in > 1;
+    const bool ok = !has_twins || training_stop(store, &package, err);
+    package_clear(&package);
+    return ok;
+}
+
 bool reset_package(struct store *store, const char *name, prof_error *err)
 {
     struct run_list list;
@@ -32,6 +43,8 @@ bool reset_package(struct store *store, const char *name, prof_error *err)
     const int claim = recorded ? store_claim_package(store, name, err) : -1;
     bool ok = recorded ? claim >= 0
                        : files.len || fail(err, "%s has no package '%s'", store->dir.s, name);
+    if (ok)
+        ok = stop_twins(store, name, err);
     if (ok)
         ok = remove_package(store, dir.s, files, err);
     if (claim >= 0)

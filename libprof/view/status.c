@@ -5,6 +5,7 @@
 
 #include "report/demangle.h"
 #include "report/escape.h"
+#include "view/twins.h"
 
 enum { LOST_SHOWN = 5, BINARIES_SHOWN = 12 };
 
@@ -70,6 +71,8 @@ static const char *next_step(const struct package *package, const struct package
         return managed ? "its next build in auto mode instruments it again"
                        : "instrument and train it again";
     case STATE_SKIPPED:
+        if (package->twinless.len)
+            return "to train it with full counters, instrument it with one_in = 1";
         if (package->barred && status->has_data)
             return "its next version is tried again; to try now, run 'profctl evaluate --force' on "
                    "it";
@@ -119,11 +122,13 @@ void report_status(FILE *out, const struct store *store, const struct package *p
         escape_terminal(out, path_of(" (%s)", reason.s).s);
     fputc('\n', out);
     print_binaries(out, package, status);
-    if (package->phase == PHASE_OPTIMIZED && !isnan(package->matched) && !*status->rebuilt.s) {
+    report_twins(out, store, package);
+    if ((package->phase == PHASE_OPTIMIZED || package->optimized_too) && !isnan(package->matched) &&
+        !*status->rebuilt.s) {
         fputs("  ", out);
         print_match(out, package, "    ");
     }
-    if (status->overdue)
+    if (status->overdue && package->one_in < 2)
         fprintf(out,
                 "  warning: instrumented for %" PRIu64
                 " days, and slower for it (max_instrumented_days is %" PRIu64 ")\n",
@@ -131,7 +136,7 @@ void report_status(FILE *out, const struct store *store, const struct package *p
     fprintf(out, "  next: %s\n", next_step(package, status));
 }
 
-void report_status_json(struct json *json, const struct package *package,
+void report_status_json(struct json *json, const struct store *store, const struct package *package,
                         const struct package_status *status)
 {
     json_object(json, NULL);
@@ -149,9 +154,11 @@ void report_status_json(struct json *json, const struct package *package,
         json_object(json, NULL);
         json_str(json, "path", binary->path);
         json_u64(json, "runs", binary->runs);
+        report_obstacle_json(json, store, package, binary->path);
         json_end_object(json);
     }
     json_end_array(json);
+    report_twins_json(json, store, package);
     json_str(json, "next", next_step(package, status));
     json_end_object(json);
 }

@@ -12,7 +12,7 @@ void report_match_json(struct json *json, const struct package *package);
 void report_status(FILE *out, const struct store *store, const struct package *package,
                    const struct package_status *status);
 /* One object. */
-void report_status_json(struct json *json, const struct package *package,
+void report_status_json(struct json *json, const struct store *store, const struct package *package,
                         const struct package_status *status);
 
 #endif

@@ -253,7 +253,7 @@ void wrap_with_twin(struct wrap *wrap)
         .asked = wrap,
         .twin.session = *session,
         .visible.session = *session,
-        .objects_dir = twin_objects_dir(session->records_dir.s),
+        .objects_dir = twin_objects_dir(session->records_dir.s, session->log.s),
         .makes_binary = wrap->call.links && !wrap->call.relocatable,
     };
     /* With a log of their own, the twins' links are repaired without touching the build's files. */
