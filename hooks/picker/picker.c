@@ -73,10 +73,9 @@ static const struct hook_identity *identity_of(struct twin_elf twin)
     size_t count;
     for (const Elf64_Phdr *segment = twin_segments(twin, &count); count--; segment++) {
         const uint8_t *notes = twin_bytes(twin, segment->p_vaddr, segment->p_filesz);
-        const struct hook_note *note =
-            segment->p_type == PT_NOTE && notes
-                ? hook_find_note(notes, segment->p_filesz, segment->p_align, false)
-                : NULL;
+        const struct hook_note *note = segment->p_type == PT_NOTE && notes
+                                           ? hook_find_note(notes, segment->p_filesz, false)
+                                           : NULL;
         if (note)
             return &note->identity;
     }

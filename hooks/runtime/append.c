@@ -11,37 +11,54 @@
 #include <sys/file.h>
 
 enum {
-    FILES = 8,  /* the binary's file, and those that take over while it is locked or damaged */
-    PAUSES = 6, /* 63 ms for each */
     GROWTH_IN_RECORDS = 64,
     LEAST_GROWTH = 32 << 10,
     MOST_GROWTH = 256 << 10,
-    KEPT_NAME = 96,
-    FILE_NAME_SIZE = KEPT_NAME + 64,
 };
 
-enum outcome { SAVED, BUSY, CHANGED, UNUSABLE, FAILED };
+enum append_outcome { SAVED, BUSY, CHANGED, UNUSABLE, FAILED };
 
 struct run_file {
     int folder, fd;
     const struct counters *counters;
     struct run_record *record;
-    char name[FILE_NAME_SIZE];
+    char name[RUN_FILE_NAME_SIZE];
     struct run_header header;
     struct stat status;
 };
 
-static void name_file(struct run_file *file, uint32_t number)
+void run_file_name(char *end, const struct counters *counters, uint32_t number, const char *suffix)
 {
-    const char *binary = file->counters->identity->name;
-    char *end = file->name;
+    const char *binary = counters->identity->name;
     /* Names with ".tmp" in them get tidied away. */
-    for (const char *at = binary; *at && at < binary + KEPT_NAME; at++)
+    for (const char *at = binary; *at && at < binary + RUN_FILE_KEPT_NAME; at++)
         *end++ = (char)(*at == '/' || !__builtin_memcmp(at, ".tmp", 4) ? '_' : *at);
-    end = name_add_hex(name_add(end, "-"), file->counters->part->file_id);
+    end = name_add_hex(name_add(end, "-"), counters->part->file_id);
     if (number)
         end = name_add_decimal(name_add(end, "."), number);
-    name_add(end, ".prof");
+    name_add(end, suffix);
+}
+
+void run_header_fill(struct run_header *header, const struct counters *counters, const void *layout,
+                     size_t size)
+{
+    const struct hook_identity *identity = counters->identity;
+    const struct hook_part *part = counters->part;
+    *header = (struct run_header){
+        .magic = RUN_MAGIC,
+        .version = le32_of(RUN_VERSION),
+        .layout_size = le32_of((uint32_t)size),
+        .slots = le32_of((uint32_t)counters->slots),
+        .origin = le64_of(sys_random()),
+        .binary = identity->binary,
+        .package = le64_of(part->package),
+        .file_id = le64_of(part->file_id),
+        .repeats_runs = part->repeats_runs,
+        .layout_checksum = le64_of(run_checksum(0, layout, size)),
+    };
+    __builtin_memcpy(header->family, part->family, sizeof part->family - 1);
+    __builtin_memcpy(header->name, identity->name, sizeof identity->name - 1);
+    __builtin_memcpy(header->package_name, identity->package_name, HOOK_NAME_SIZE - 1);
 }
 
 /* Puts a file of the header, the layout and one record in place, in one step. */
@@ -55,7 +72,7 @@ static bool write_whole(struct run_file *file, const void *layout, struct run_re
     record_seal(record, header.origin);
 
     /* Only the lock's holder replaces, so it can reuse a name and leave little behind. */
-    char temporary[FILE_NAME_SIZE];
+    char temporary[RUN_FILE_NAME_SIZE];
     char *end = name_add(name_add(temporary, file->name), ".tmp");
     if (replace)
         sys_remove(file->folder, temporary, 0);
@@ -75,31 +92,16 @@ static bool write_whole(struct run_file *file, const void *layout, struct run_re
     return ok;
 }
 
-static enum outcome create(struct run_file *file)
+static enum append_outcome create(struct run_file *file)
 {
-    const struct hook_identity *identity = file->counters->identity;
-    const struct hook_part *part = file->counters->part;
-    struct space layout;
+    struct space layout = {0};
     const long size = layout_take(file->counters, &layout);
     if (size < 0)
         return FAILED;
-    file->header = (struct run_header){
-        .magic = RUN_MAGIC,
-        .version = le32_of(RUN_VERSION),
-        .layout_size = le32_of((uint32_t)size),
-        .slots = le32_of((uint32_t)file->counters->slots),
-        .origin = le64_of(sys_random()),
-        .binary = identity->binary,
-        .package = le64_of(part->package),
-        .file_id = le64_of(part->file_id),
-        .layout_checksum = le64_of(run_checksum(0, layout.data, (size_t)size)),
-    };
-    __builtin_memcpy(file->header.family, part->family, sizeof part->family - 1);
-    __builtin_memcpy(file->header.name, identity->name, sizeof identity->name - 1);
-    __builtin_memcpy(file->header.package_name, identity->package_name, HOOK_NAME_SIZE - 1);
-    const enum outcome outcome = write_whole(file, layout.data, file->record, false) ? SAVED
-                                 : errno == EEXIST                                   ? CHANGED
-                                                                                     : FAILED;
+    run_header_fill(&file->header, file->counters, layout.data, (size_t)size);
+    const enum append_outcome outcome = write_whole(file, layout.data, file->record, false) ? SAVED
+                                        : errno == EEXIST ? CHANGED
+                                                          : FAILED;
     space_release(&layout);
     return outcome;
 }
@@ -160,7 +162,7 @@ static uint64_t size_due_for_merging(const struct run_file *file)
     return merged + (merged > growth ? merged : growth);
 }
 
-static enum outcome add_to_open_file(struct run_file *file, bool at_any_size)
+static enum append_outcome add_to_open_file(struct run_file *file, bool at_any_size)
 {
     if (!is_usable(file))
         return UNUSABLE;
@@ -174,7 +176,7 @@ static enum outcome add_to_open_file(struct run_file *file, bool at_any_size)
         return errno == EWOULDBLOCK ? BUSY : FAILED;
 
     record_seal(file->record, file->header.origin);
-    enum outcome outcome = CHANGED;
+    enum append_outcome outcome = CHANGED;
     if (still_has_its_name(file))
         outcome = (alone && merge_down(file)) ||
                           sys_write(file->fd, file->record, record_size(file->record))
@@ -185,12 +187,12 @@ static enum outcome add_to_open_file(struct run_file *file, bool at_any_size)
     return outcome;
 }
 
-static enum outcome try_file(struct run_file *file, bool at_any_size)
+static enum append_outcome try_file(struct run_file *file, bool at_any_size)
 {
     file->fd = sys_open(file->folder, file->name, O_RDWR | O_APPEND);
     if (file->fd < 0)
         return errno == ENOENT ? create(file) : errno == EMFILE ? FAILED : UNUSABLE;
-    const enum outcome outcome = add_to_open_file(file, at_any_size);
+    const enum append_outcome outcome = add_to_open_file(file, at_any_size);
     sys_close(file->fd);
     return outcome;
 }
@@ -199,15 +201,15 @@ bool append_record(int folder, const struct counters *counters, struct run_recor
 {
     struct run_file file = {.folder = folder, .counters = counters, .record = record};
     /* The second time round, a file that grows too large is better than a lost run. */
-    for (uint32_t turn = 0; turn < 2 * FILES; turn++) {
-        name_file(&file, turn % FILES);
-        for (unsigned round = 0; round <= PAUSES; round++) {
-            const enum outcome outcome = try_file(&file, turn >= FILES);
+    for (uint32_t turn = 0; turn < 2 * RUN_FILES; turn++) {
+        run_file_name(file.name, counters, turn % RUN_FILES, ".prof");
+        for (unsigned round = 0; round <= RUN_FILE_PAUSES; round++) {
+            const enum append_outcome outcome = try_file(&file, turn >= RUN_FILES);
             if (outcome == SAVED || outcome == FAILED)
                 return outcome == SAVED;
             if (outcome == UNUSABLE)
                 break;
-            if (outcome == BUSY && round < PAUSES)
+            if (outcome == BUSY && round < RUN_FILE_PAUSES)
                 sys_pause(round);
         }
     }

@@ -5,7 +5,7 @@
 /* Twice what either compiler keeps of one run. */
 enum { KEPT_VALUES = 64 };
 
-struct tally {
+struct slot_tally {
     uint64_t amount;
     uint32_t samples; /* the index of the first, or 0 */
     uint8_t rule, sample_count;
@@ -17,12 +17,12 @@ struct sample {
 };
 
 struct tallies {
-    struct tally *slots;
+    struct slot_tally *slots;
     struct sample *samples;
     uint32_t last_sample;
 };
 
-static void add_sample(struct tallies *all, struct tally *site, uint64_t value, uint64_t count)
+static void add_sample(struct tallies *all, struct slot_tally *site, uint64_t value, uint64_t count)
 {
     struct sample *rarest = NULL;
     for (uint32_t i = site->samples; i; i = all->samples[i].next) {
@@ -51,7 +51,7 @@ static bool add_record(struct tallies *all, const struct run_record *record, uin
 {
     struct run_reader in = run_entries_of(record);
     for (struct run_entry entry; run_get_entry(&in, slots, &entry);) {
-        struct tally *tally = &all->slots[entry.slot];
+        struct slot_tally *tally = &all->slots[entry.slot];
         if (entry.rule == RUN_SAMPLE) {
             add_sample(all, tally, entry.value, entry.amount);
         } else {
@@ -65,7 +65,7 @@ static bool add_record(struct tallies *all, const struct run_record *record, uin
 static void put_tallies(struct run_writer *out, const struct tallies *all, uint64_t slots)
 {
     for (uint64_t slot = 0; slot < slots; slot++) {
-        const struct tally *tally = &all->slots[slot];
+        const struct slot_tally *tally = &all->slots[slot];
         for (uint32_t i = tally->samples; i; i = all->samples[i].next)
             run_put_entry(out, (struct run_entry){slot, RUN_SAMPLE, all->samples[i].count,
                                                   all->samples[i].value});
@@ -79,9 +79,10 @@ bool compact_records(struct run_scan scan, uint64_t slots, struct space *merged)
     /* A sample takes three bytes or more, and merged entries are no longer than their sources. */
     const uint64_t size = (uint64_t)(scan.end - scan.at);
     struct space work;
-    if (!space_get(&work, slots * sizeof(struct tally) + (size / 3 + 1) * sizeof(struct sample)))
+    if (!space_get(&work,
+                   slots * sizeof(struct slot_tally) + (size / 3 + 1) * sizeof(struct sample)))
         return false;
-    struct tallies all = {.slots = (struct tally *)work.data};
+    struct tallies all = {.slots = (struct slot_tally *)work.data};
     all.samples = (struct sample *)(all.slots + slots);
     bool ok = true;
     for (const struct run_record *record; ok && (record = run_next_record(&scan));)

@@ -6,8 +6,11 @@
 #include "append.c"
 #include "compact.c"
 #include "folder.c"
+#include "guest.c"
 #include "part.c"
 #include "process.c"
 #include "snapshot.c"
 #include "system.c"
+#include "table_add.c"
+#include "table_file.c"
 // NOLINTEND(bugprone-suspicious-include)

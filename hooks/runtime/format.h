@@ -98,7 +98,9 @@ struct run_header {
     le64 origin, binary, package;
     le64 file_id; /* as in its name; with `slots`, tells a writer that the layout is its own */
     le64 layout_checksum;
-    char family[HOOK_FAMILY_SIZE], name[HOOK_NAME_SIZE];
+    char family[HOOK_FAMILY_SIZE - 1];
+    uint8_t repeats_runs; /* 1 if another family's file has these runs of the same package */
+    char name[HOOK_NAME_SIZE];
     char package_name[HOOK_NAME_SIZE]; /* of the binary's package, which `package` need not be */
     le64 checksum;                     /* of all of the above */
 };

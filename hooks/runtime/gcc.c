@@ -15,6 +15,9 @@ struct gcc_value_node {
 extern HIDDEN struct gcc_value_node *__gcov_kvp_dynamic_pool;
 extern HIDDEN unsigned __gcov_kvp_dynamic_pool_index, __gcov_kvp_dynamic_pool_size;
 
+static void *provided;
+static size_t provided_size;
+
 static void provide_value_nodes(uint64_t sites)
 {
     const unsigned used = __gcov_kvp_dynamic_pool_index, size = __gcov_kvp_dynamic_pool_size;
@@ -22,14 +25,23 @@ static void provide_value_nodes(uint64_t sites)
     const uint64_t count = sites * GCC_SITE_VALUES + (used < size ? size - used : 0) + 1024;
     if (!sites || count > INT32_MAX / sizeof(struct gcc_value_node))
         return;
-    void *nodes = mmap(NULL, (size_t)count * sizeof(struct gcc_value_node), PROT_READ | PROT_WRITE,
+    const size_t bytes = (size_t)count * sizeof(struct gcc_value_node);
+    void *nodes = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (nodes == MAP_FAILED)
         return;
+    provided = nodes;
+    provided_size = bytes;
     /* The index stays, so that a thread in the midst of taking a node gets one of its own. */
     __atomic_store_n(&__gcov_kvp_dynamic_pool, (struct gcc_value_node *)nodes - used,
                      __ATOMIC_SEQ_CST);
     __atomic_store_n(&__gcov_kvp_dynamic_pool_size, used + (unsigned)count, __ATOMIC_SEQ_CST);
+}
+
+void profctl_release_provided(void)
+{
+    if (provided)
+        munmap(provided, provided_size);
 }
 
 HOOK_FAST_WALKER(fast_walk, gcc_walk)

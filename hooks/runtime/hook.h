@@ -16,6 +16,11 @@
 #define HOOK_START_PRIORITY 101
 #define HOOK_FINISH_PRIORITY 99
 
+/* What the start files call this binary, or NULL in a link without them. */
+extern HIDDEN __attribute__((weak)) void *__dso_handle;
+#define HOOK_OWN_HANDLE (&__dso_handle ? __dso_handle : NULL)
+
+/* A static library may bring a family or a core of an earlier release, so this never changes. */
 struct hook_family {
     char name[HOOK_FAMILY_SIZE];
     hook_walker *walk;
@@ -32,6 +37,9 @@ struct hook_family {
  * many.
  */
 HIDDEN uint64_t *profctl_add_part(const struct hook_family *family, uint64_t package);
+
+/* Optional: gives back what a family's `confine` last provided, as the library is unloaded. */
+HIDDEN __attribute__((weak)) void profctl_release_provided(void);
 
 enum hook_event {
     HOOK_SAVE,        /* the process may be about to end, or to lose access to the store */

@@ -30,7 +30,8 @@ struct hook_part {
     uint32_t seen;              /* hook_offer_id of the last offer that a save has seen */
     char family[HOOK_FAMILY_SIZE];
     uint8_t offer; /* 1 or 2 selects one in the inbox; a byte, so that it is written at once */
-    uint8_t padding[7];
+    uint8_t repeats_runs; /* an earlier part has the same package; see struct run_header */
+    uint8_t padding[6];
 };
 
 struct hook_module {
@@ -62,27 +63,24 @@ static inline int32_t hook_module_distance(const struct hook_note *note)
 /*
  * The note in one PT_NOTE segment, or NULL. One that a static library brought gives way to the
  * binary's own. `swap` is for the other byte order.
+ *
+ * It searches, since a walk from note to note needs the padding of each, and mold puts notes that
+ * are padded to 4 and to 8 bytes into one segment.
  */
-static inline const struct hook_note *hook_find_note(const uint8_t *at, size_t left, uint64_t align,
-                                                     bool swap)
+static inline const struct hook_note *hook_find_note(const uint8_t *at, size_t left, bool swap)
 {
-    const uint64_t mask = align == 8 ? 7 : 3;
+    uint32_t head[3] = {sizeof HOOK_NOTE_OWNER, sizeof(struct hook_note), HOOK_NOTE_TYPE};
+    for (unsigned i = 0; swap && i < 3; i++)
+        head[i] = __builtin_bswap32(head[i]);
+    const size_t content = sizeof head + sizeof HOOK_NOTE_OWNER;
     const struct hook_note *found = NULL;
-    for (uint32_t head[3]; left >= sizeof head;) {
-        __builtin_memcpy(head, at, sizeof head);
-        for (unsigned i = 0; swap && i < 3; i++)
-            head[i] = __builtin_bswap32(head[i]);
-        const uint64_t content = (sizeof head + (uint64_t)head[0] + mask) & ~mask;
-        const uint64_t size = (content + head[1] + mask) & ~mask;
-        if (size > left)
+    for (; left >= content + sizeof *found; at += 4, left -= 4) {
+        if (__builtin_memcmp(at, head, sizeof head) != 0 ||
+            __builtin_memcmp(at + sizeof head, HOOK_NOTE_OWNER, sizeof HOOK_NOTE_OWNER) != 0)
+            continue;
+        found = (const struct hook_note *)(at + content);
+        if (!(le32_get(found->identity.flags) & HOOK_EMBEDDED))
             break;
-        if (head[0] == sizeof HOOK_NOTE_OWNER && head[1] == sizeof(struct hook_note) &&
-            head[2] == HOOK_NOTE_TYPE &&
-            !__builtin_memcmp(at + sizeof head, HOOK_NOTE_OWNER, sizeof HOOK_NOTE_OWNER) &&
-            (!found || le32_get(found->identity.flags) & HOOK_EMBEDDED))
-            found = (const struct hook_note *)(at + content);
-        at += size;
-        left -= (size_t)size;
     }
     return found;
 }

@@ -7,6 +7,9 @@
 #include <sys/auxv.h>
 #include <sys/wait.h>
 
+#include "guest.h"
+#include "table.h"
+
 struct hook_module profctl_module_v1;
 
 static struct own_part {
@@ -14,8 +17,12 @@ static struct own_part {
     struct space saved, inbox;
     uint64_t settled; /* the digest of counts that need no more saving; 0 at first */
     bool unsaveable;
+    /* A guest's. The room is for the last snapshot, the next and their difference. */
+    struct mapped_table table;
+    struct space room;
 } own_parts[HOOK_MAX_PARTS];
 static uint32_t added_parts;
+static bool as_guest;
 static struct stat first_root;
 
 uint64_t *profctl_add_part(const struct hook_family *family, uint64_t package)
@@ -34,9 +41,10 @@ uint64_t *profctl_add_part(const struct hook_family *family, uint64_t package)
 }
 
 /* Not getenv: shells define their own. */
-static const char *store_from_environment(void)
+const char *trusted_variable(const char *name)
 {
-    static const char name[] = "PROFCTL_STORE=";
+    if (getauxval(AT_SECURE))
+        return NULL;
     for (char **entry = environ; entry && *entry; entry++) {
         size_t same = 0;
         while (name[same] && (*entry)[same] == name[same])
@@ -48,13 +56,13 @@ static const char *store_from_environment(void)
 }
 
 /* Now, before the program changes its environment or its folder. Left empty if it is too long. */
-static void choose_store(struct hook_module *module)
+static void choose_store(struct hook_module *module, bool confined)
 {
-    const char *given = module->secure ? NULL : store_from_environment();
+    const char *given = trusted_variable("PROFCTL_STORE=");
     const char *store = given ? given : profctl_identity_v1.store;
     size_t len = 0;
     if (*store != '/') {
-        const long size = syscall(SYS_getcwd, module->store, sizeof module->store);
+        const long size = confined ? -1 : syscall(SYS_getcwd, module->store, sizeof module->store);
         len = size > 0 && module->store[0] == '/' ? (size_t)size : sizeof module->store;
         module->store[len - 1] = '/';
     }
@@ -102,27 +110,33 @@ static void start_part(struct hook_part *part, struct own_part *own, uint64_t of
 {
     __builtin_memcpy(part->family, own->family->name, sizeof part->family);
     part->file_id = file_id_of(part, own);
+    for (const struct hook_part *earlier = profctl_module_v1.parts; earlier < part; earlier++)
+        part->repeats_runs |= earlier->package == part->package;
     if (offer_size && space_get(&own->inbox, 2 * offer_size)) {
         part->inbox = (uintptr_t)own->inbox.data;
         part->offer_size = offer_size;
     }
 }
 
-bool parts_start(struct binary_size size, bool confined)
+static bool start_parts(uint64_t offer_size, bool confined)
 {
     struct hook_module *module = &profctl_module_v1;
     if (!added_parts)
         return false;
     module->address = (uintptr_t)module;
     module->secure = getauxval(AT_SECURE) != 0;
-    if (!confined) {
-        choose_store(module);
+    choose_store(module, confined);
+    if (!confined)
         sys_stat(AT_FDCWD, "/", &first_root);
-    }
     for (uint32_t i = 0; i < added_parts; i++)
-        start_part(&module->parts[i], &own_parts[i], confined ? 0 : offer_size_for(size));
+        start_part(&module->parts[i], &own_parts[i], offer_size);
     __atomic_store_n(&module->part_count, added_parts, __ATOMIC_SEQ_CST);
     return true;
+}
+
+bool parts_start(struct binary_size size, bool confined)
+{
+    return start_parts(confined ? 0 : offer_size_for(size), confined);
 }
 
 /* A chroot is the program's own, and no place for a new store. */
@@ -133,6 +147,77 @@ static bool may_create_store(void)
            root.st_ino == first_root.st_ino && root.st_dev == first_root.st_dev;
 }
 
+static int open_own_folder(void)
+{
+    const int folder = folder_open(profctl_module_v1.store, false);
+    if (folder < 0 && errno == ENOENT && *profctl_module_v1.store && may_create_store())
+        return folder_open(profctl_module_v1.store, true);
+    return folder;
+}
+
+static struct counters counters_of(const struct hook_part *part, const struct own_part *own)
+{
+    return (struct counters){
+        .identity = &profctl_identity_v1, .part = part, .walk = own->family->walk};
+}
+
+enum { GUEST_ROOMS = 3 };
+
+/* For the largest snapshot that either compiler's counters can make, or that a flush can offer. */
+static uint64_t room_size_for(const struct sink *measured, uint64_t offer_size)
+{
+    enum { COUNTER_BYTES = 15, VALUE_BYTES = 25, SITE_VALUES = 32 };
+    const uint64_t size =
+        measured->slots * COUNTER_BYTES + measured->sites * SITE_VALUES * VALUE_BYTES;
+    return (size > offer_size ? size : offer_size) + sizeof(struct run_record) + RUN_MAX_ENTRY_SIZE;
+}
+
+/* Empty unless this is a guest. */
+static struct space room_at(const struct own_part *own, size_t index)
+{
+    const size_t size = own->room.size / GUEST_ROOMS;
+    return size ? (struct space){own->room.data + index * size, size, true} : (struct space){0};
+}
+
+static struct space room_for_snapshot(const struct own_part *own)
+{
+    return room_at(own, own->saved.data == own->room.data ? 1 : 0);
+}
+
+static void prepare_guest_part(const struct hook_part *part, struct own_part *own, int folder)
+{
+    const struct sink measured = measure(part, own);
+    struct counters counters = counters_of(part, own);
+    counters.slots = measured.slots;
+    if (own->family->confine)
+        own->family->confine(measured.sites);
+    if (folder >= 0 &&
+        space_get(&own->room, GUEST_ROOMS * room_size_for(&measured, part->offer_size)))
+        table_map(&own->table, folder, &counters, measured.sites);
+}
+
+bool parts_start_as_guest(struct binary_size size, bool filtered)
+{
+    struct signal_set signals;
+    as_guest = true;
+    if (!start_parts(offer_size_for(size), filtered))
+        return false;
+    if (!filtered)
+        sys_block_signals(&signals);
+    const int folder = filtered ? -1 : open_own_folder();
+    for (uint32_t i = 0; i < added_parts; i++)
+        prepare_guest_part(&profctl_module_v1.parts[i], &own_parts[i], folder);
+    sys_close(folder);
+    if (!filtered)
+        sys_restore_signals(&signals);
+    return true;
+}
+
+void parts_pause(unsigned round)
+{
+    (as_guest ? guest_pause : sys_pause)(round);
+}
+
 struct delivery {
     const struct counters *counters;
     struct run_record *record;
@@ -141,9 +226,7 @@ struct delivery {
 
 static void deliver(struct delivery *delivery)
 {
-    int folder = folder_open(profctl_module_v1.store, false);
-    if (folder < 0 && errno == ENOENT && *profctl_module_v1.store && may_create_store())
-        folder = folder_open(profctl_module_v1.store, true);
+    const int folder = open_own_folder();
     delivery->done = folder >= 0 && append_record(folder, delivery->counters, delivery->record);
     sys_close(folder);
 }
@@ -203,7 +286,7 @@ static const struct hook_offer *offer_in_force(struct hook_part *part)
         __atomic_store_n(&part->seen, hook_offer_id(generation, which), __ATOMIC_SEQ_CST);
         if (__atomic_load_n(&offer->confirmed, __ATOMIC_SEQ_CST) || i == WAITS)
             return offer;
-        sys_pause(WAIT_ROUND);
+        parts_pause(WAIT_ROUND);
     }
 }
 
@@ -212,12 +295,13 @@ static void take_offer(struct hook_part *part, struct own_part *own)
     const struct hook_offer *offer = offer_in_force(part);
     if (!offer)
         return;
-    struct space copy;
-    if (!space_get(&copy, record_size(&offer->snapshot))) {
+    const size_t size = record_size(&offer->snapshot);
+    struct space copy = room_for_snapshot(own);
+    if (!copy.borrowed && !space_get(&copy, size)) {
         own->unsaveable = true;
         return;
     }
-    __builtin_memcpy(copy.data, &offer->snapshot, copy.size);
+    __builtin_memcpy(copy.data, &offer->snapshot, size);
     keep_as_saved(part, own, &copy);
     space_release(&copy);
 }
@@ -245,32 +329,40 @@ bool parts_have_news(void)
     return false;
 }
 
+static bool store_news(const struct own_part *own, const struct counters *counters,
+                       struct run_record *news)
+{
+    if (as_guest) {
+        table_add(&own->table, news);
+        return true;
+    }
+    struct delivery delivery = {counters, news, false};
+    deliver(&delivery);
+    if (!delivery.done && errno == EMFILE)
+        deliver_from_helper(&delivery);
+    return delivery.done;
+}
+
 static void save_part(struct hook_part *part, struct own_part *own)
 {
-    struct counters counters = {
-        .identity = &profctl_identity_v1, .part = part, .walk = own->family->walk};
-    struct space snapshot = {0}, difference = {0};
+    struct counters counters = counters_of(part, own);
     advance(part);
     take_offer(part, own);
     /* With no sound snapshot to subtract, anything saved might be counted twice. */
     if (own->unsaveable)
         return;
-    struct run_record *news =
-        snapshot_take(&counters, &snapshot)
-            ? snapshot_subtract(record_in(&snapshot), record_in(&own->saved), &difference)
-            : NULL;
-    bool settled = news != NULL;
-    if (news && record_has_news(news)) {
-        struct delivery delivery = {&counters, news, false};
-        deliver(&delivery);
-        if (!delivery.done && errno == EMFILE)
-            deliver_from_helper(&delivery);
-        if (delivery.done)
-            keep_as_saved(part, own, &snapshot);
-        settled = delivery.done;
-    }
-    if (settled)
+    struct space snapshot = room_for_snapshot(own), difference = room_at(own, GUEST_ROOMS - 1);
+    const struct run_record *earlier = record_in(&own->saved);
+    struct run_record *news = NULL;
+    if (as_guest && snapshot_take_into(&counters, &snapshot))
+        news = snapshot_subtract_into(record_in(&snapshot), earlier, &difference);
+    else if (!as_guest && snapshot_take(&counters, &snapshot))
+        news = snapshot_subtract(record_in(&snapshot), earlier, &difference);
+    const bool stored = news && record_has_news(news) && store_news(own, &counters, news);
+    if (stored || (news && !record_has_news(news)))
         own->settled = as_settled(counters.digest);
+    if (stored)
+        keep_as_saved(part, own, &snapshot);
     advance(part);
     space_release(&difference);
     space_release(&snapshot);
@@ -279,7 +371,7 @@ static void save_part(struct hook_part *part, struct own_part *own)
 void parts_save(void)
 {
     for (uint32_t i = 0; i < added_parts; i++)
-        if (!own_parts[i].unsaveable)
+        if (!own_parts[i].unsaveable && (!as_guest || own_parts[i].table.mapping.data))
             save_part(&profctl_module_v1.parts[i], &own_parts[i]);
 }
 
@@ -332,5 +424,11 @@ void parts_finish(bool free_memory)
             continue;
         space_release(&own_parts[i].saved);
         space_release(&own_parts[i].inbox);
+        space_release(&own_parts[i].room);
+        space_release(&own_parts[i].table.mapping);
     }
+    /* Some targets cannot tell that a hidden function is absent, but all can with a pointer. */
+    static void (*const volatile release_provided)(void) = profctl_release_provided;
+    if (free_memory && as_guest && release_provided)
+        release_provided();
 }

@@ -16,6 +16,15 @@ struct binary_size {
 
 /* False if no family has added a part. With `confined`, makes no system call. */
 HOOK_INTERNAL bool parts_start(struct binary_size size, bool confined);
+/*
+ * The same for a guest (see guest.h), whose other functions here then make no system call, unless
+ * they free memory. With `filtered` it only maps memory, and its counts are left to a flush.
+ */
+HOOK_INTERNAL bool parts_start_as_guest(struct binary_size size, bool filtered);
+/* Sleeps, or in a guest spins, for 2^round milliseconds. */
+HOOK_INTERNAL void parts_pause(unsigned round);
+/* `name` ends in '='. NULL if it is unset or empty, and in a setuid program. */
+HOOK_INTERNAL const char *trusted_variable(const char *name);
 /* Whether a save could have anything to add. Needs no lock, and makes no system call. */
 HOOK_INTERNAL bool parts_have_news(void);
 HOOK_INTERNAL void parts_save(void);

@@ -10,20 +10,23 @@
 #include <link.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/auxv.h>
+
+#include "guest.h"
 
 /* About a second. */
 enum { LOCK_PAUSES = 250, PAUSE_ROUND = 2 };
 
 /* Other binaries see this one; like struct hook_module, it changes only with HOOK_NOTE_TYPE. */
-struct member {
-    struct member *next; /* NULL outside the ring */
+struct ring_member {
+    struct ring_member *next; /* NULL outside the ring */
     void (*handle)(enum hook_event event);
     int announcing; /* threads that are going round the ring from here */
     int filters;    /* while there is one, any system call may be fatal */
 };
 
-static struct member self;
-static bool started, is_program;
+static struct ring_member self;
+static bool started, is_program, is_guest;
 static int busy;
 static long own_pid;
 
@@ -31,12 +34,18 @@ static long own_pid;
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_SEQ_CST)
 #define ADD(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_SEQ_CST)
 
+/* A guest needs no system call, so filters are nothing to it. */
+static bool is_stopped_by_filter(void)
+{
+    return !is_guest && LOAD(self.filters);
+}
+
 static bool lock(void)
 {
     for (int i = 0; __atomic_exchange_n(&busy, 1, __ATOMIC_SEQ_CST); i++) {
-        if (i == LOCK_PAUSES || LOAD(self.filters))
+        if (i == LOCK_PAUSES || is_stopped_by_filter())
             return false;
-        sys_pause(PAUSE_ROUND);
+        parts_pause(PAUSE_ROUND);
     }
     return true;
 }
@@ -44,40 +53,46 @@ static bool lock(void)
 /* Runs `work` unless that could harm the program, which notices nothing. */
 static void safely(void (*work)(void))
 {
-    if (LOAD(self.filters))
+    if (is_stopped_by_filter())
         return;
     const int program_errno = errno;
     struct signal_set signals;
-    sys_block_signals(&signals);
+    if (!is_guest)
+        sys_block_signals(&signals);
     const bool locked = lock();
-    if (locked && !LOAD(self.filters))
+    if (locked && !is_stopped_by_filter())
         work();
     if (locked)
         STORE(busy, 0);
-    sys_restore_signals(&signals);
+    if (!is_guest)
+        sys_restore_signals(&signals);
     errno = program_errno;
 }
 
 /*
  * A child that no fork handler has seen is mostly vfork's, and leaves the saving to its parent:
  * they share their counters, or, under an emulator, the child has a copy of what is not yet saved.
+ * A guest can tell only the copies, and saves shared counters as well as the parent would.
  */
 static void save_unless_borrowed(void)
 {
-    if (syscall(SYS_getpid) == own_pid)
+    if (is_guest ? !guest_is_unseen_copy() : syscall(SYS_getpid) == own_pid)
         parts_save();
 }
 
-static void note_own_pid(void)
+static void note_own_process(void)
 {
-    if (!self.filters)
+    if (is_guest)
+        guest_seen_in_child();
+    else if (!self.filters)
         own_pid = syscall(SYS_getpid);
 }
 
 static void save_and_confine(void)
 {
     save_unless_borrowed();
-    parts_confine();
+    if (!is_guest)
+        parts_confine();
 }
 
 static void handle(enum hook_event event)
@@ -85,7 +100,7 @@ static void handle(enum hook_event event)
     /* What a setuid program did with its privileges must not reach its caller's file. */
     const bool saves =
         event == HOOK_SAVE || (event == HOOK_SWITCH_USER && profctl_module_v1.secure);
-    if (saves && !LOAD(self.filters) && parts_have_news())
+    if (saves && !is_stopped_by_filter() && parts_have_news())
         safely(save_unless_borrowed);
     if (event == HOOK_CONFINE) {
         safely(save_and_confine);
@@ -103,19 +118,19 @@ static void before_fork(void)
 static void in_child(void)
 {
     busy = self.announcing = 0;
-    note_own_pid();
+    note_own_process();
     parts_disown();
 }
 
-/* What the loader's list of binaries tells. The first is the program. */
-struct survey {
-    unsigned binaries;
-    struct member *other;
+/* What the loader's list of binaries tells. */
+struct loader_survey {
+    bool program_is_ours; /* profctl linked it, so we will hear of the filters that it installs */
+    bool after_unloading;
+    struct ring_member *other;
     struct binary_size own_size;
 };
 
-static const struct hook_module *module_of(const struct dl_phdr_info *binary,
-                                           struct binary_size *size)
+static const struct hook_note *note_of(const struct dl_phdr_info *binary, struct binary_size *size)
 {
     const struct hook_note *note = NULL;
     for (size_t i = 0; i < binary->dlpi_phnum; i++) {
@@ -126,29 +141,35 @@ static const struct hook_module *module_of(const struct dl_phdr_info *binary,
             size->data += segment->p_memsz;
         if (segment->p_type == PT_NOTE && !note)
             note = hook_find_note((const uint8_t *)(binary->dlpi_addr + segment->p_vaddr),
-                                  segment->p_memsz, segment->p_align, false);
+                                  segment->p_memsz, false);
     }
-    return note ? (const void *)((const char *)note + hook_module_distance(note)) : NULL;
+    return note;
 }
 
 static int survey_binary(struct dl_phdr_info *binary, size_t info_size, void *context)
 {
-    struct survey *survey = context;
+    struct loader_survey *survey = context;
     struct binary_size size = {0};
-    const struct hook_module *module = module_of(binary, &size);
-    (void)info_size;
-    survey->binaries++;
+    const struct hook_note *note = note_of(binary, &size);
+    const struct hook_module *module =
+        note ? (const void *)((const char *)note + hook_module_distance(note)) : NULL;
+    /* If the program is in the list at all (dlmopen), it comes first. */
+    const bool at_program = (uintptr_t)binary->dlpi_phdr == getauxval(AT_PHDR);
+    if (at_program && note)
+        survey->program_is_ours = !(le32_get(note->identity.flags) & HOOK_EMBEDDED);
+    if (info_size > offsetof(struct dl_phdr_info, dlpi_subs))
+        survey->after_unloading = binary->dlpi_subs != 0;
     if (module == &profctl_module_v1) {
         survey->own_size = size;
-        is_program = survey->binaries == 1;
+        is_program = at_program;
     } else if (module && module->member) {
-        survey->other = (struct member *)(uintptr_t)module->member;
+        survey->other = (struct ring_member *)(uintptr_t)module->member;
     }
     return survey->other && survey->own_size.code;
 }
 
 /* The loader runs one constructor or destructor at a time, so the ring has one writer. */
-static void join(struct member *other)
+static void join(struct ring_member *other)
 {
     self.handle = handle;
     STORE(self.next, other ? other->next : &self);
@@ -159,17 +180,17 @@ static void join(struct member *other)
 
 static void leave(void)
 {
-    struct member *previous = &self;
+    struct ring_member *previous = &self;
     while (previous->next != &self)
         previous = previous->next;
     profctl_module_v1.member = 0;
     STORE(previous->next, self.next);
     /* This binary may be about to be unmapped, with another thread on its way here. */
-    struct member *member = previous;
+    struct ring_member *member = previous;
     int pauses = 0;
     do {
-        while (LOAD(member->announcing) && !LOAD(self.filters) && pauses++ < LOCK_PAUSES)
-            sys_pause(PAUSE_ROUND);
+        while (LOAD(member->announcing) && !is_stopped_by_filter() && pauses++ < LOCK_PAUSES)
+            parts_pause(PAUSE_ROUND);
         member = member->next;
     } while (member != previous);
 }
@@ -198,23 +219,32 @@ static void catch_if_default(int number)
 
 #ifdef __GLIBC__
 /* The usual name needs libpthread in older versions, and the start files in all. */
-extern HIDDEN __attribute__((weak)) void *__dso_handle;
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
-#define OWN_HANDLE (&__dso_handle ? __dso_handle : NULL)
-#define pthread_atfork(prepare, parent, child) __register_atfork(prepare, parent, child, OWN_HANDLE)
+#define pthread_atfork(prepare, parent, child)                                                     \
+    __register_atfork(prepare, parent, child, HOOK_OWN_HANDLE)
 #endif
+
+static bool start_as_guest(const struct loader_survey *survey)
+{
+    const bool filtered = !trusted_variable("PROFCTL_FILTER_IS_HARMLESS=") && guest_is_filtered();
+    if (!parts_start_as_guest(survey->own_size, filtered))
+        return false;
+    guest_arrive(filtered, survey->after_unloading && !is_program);
+    return true;
+}
 
 __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 {
     const int program_errno = errno;
-    struct survey survey = {0};
+    struct loader_survey survey = {0};
     if (started)
         return;
     started = true;
     dl_iterate_phdr(survey_binary, &survey);
     self.filters = survey.other ? LOAD(survey.other->filters) : 0;
-    if (parts_start(survey.own_size, self.filters != 0)) {
-        note_own_pid();
+    is_guest = !survey.program_is_ours;
+    if (is_guest ? start_as_guest(&survey) : parts_start(survey.own_size, self.filters != 0)) {
+        note_own_process();
         join(survey.other);
         /* Saving before the fork covers a parent that then ends unseen, as in daemon(). */
         pthread_atfork(before_fork, NULL, in_child);
@@ -228,10 +258,13 @@ __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 
 static void save_and_finish(void)
 {
-    if (parts_have_news())
+    if (!guest_is_unseen_copy() && parts_have_news())
         parts_save();
     /* A program's memory is about to go anyway; a library may be loaded again and again. */
-    parts_finish(!is_program);
+    const bool free_memory = is_guest ? guest_is_being_unloaded() : !is_program;
+    parts_finish(free_memory);
+    if (free_memory)
+        guest_release();
 }
 
 __attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
@@ -251,7 +284,7 @@ void profctl_announce(enum hook_event event)
     enum { MAX_MEMBERS = 1 << 14 };
     start();
     ADD(self.announcing, 1);
-    struct member *member = &self;
+    struct ring_member *member = &self;
     for (int i = 0; i < MAX_MEMBERS && member && LOAD(self.next); i++) {
         member->handle(event);
         if ((member = LOAD(member->next)) == &self)

@@ -28,6 +28,11 @@ HOOK_INTERNAL bool snapshot_take(struct counters *counters, struct space *snapsh
 HOOK_INTERNAL struct run_record *snapshot_subtract(struct run_record *later,
                                                    const struct run_record *earlier,
                                                    struct space *difference);
+/* The same two for spaces of equal size that are there already. They make no system call. */
+HOOK_INTERNAL bool snapshot_take_into(struct counters *counters, const struct space *snapshot);
+HOOK_INTERNAL struct run_record *snapshot_subtract_into(struct run_record *later,
+                                                        const struct run_record *earlier,
+                                                        const struct space *difference);
 
 static inline struct run_record *record_in(const struct space *space)
 {
@@ -57,7 +62,22 @@ HOOK_INTERNAL int folder_open(const char *store, bool may_create_store);
 /* compact.c: one record that stands for all that the scan finds. */
 HOOK_INTERNAL bool compact_records(struct run_scan scan, uint64_t slots, struct space *merged);
 
-/* append.c: adds the record to the part's run file in that folder. Signals must be blocked. */
+/* append.c. */
+
+enum {
+    RUN_FILES = 8, /* the binary's file, and those that take over while it is locked or damaged */
+    RUN_FILE_PAUSES = 6, /* 63 ms for each */
+    RUN_FILE_KEPT_NAME = 96,
+    RUN_FILE_NAME_SIZE = RUN_FILE_KEPT_NAME + 64,
+};
+
+/* Writes the name of the part's file with this number, which is below RUN_FILES. */
+HOOK_INTERNAL void run_file_name(char *end, const struct counters *counters, uint32_t number,
+                                 const char *suffix);
+/* A new file's header, but for its checksum and its merged size. */
+HOOK_INTERNAL void run_header_fill(struct run_header *header, const struct counters *counters,
+                                   const void *layout, size_t size);
+/* Adds the record to the part's run file in that folder. Signals must be blocked. */
 HOOK_INTERNAL bool append_record(int folder, const struct counters *counters,
                                  struct run_record *record);
 

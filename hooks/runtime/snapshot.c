@@ -4,16 +4,23 @@
 /* A small mapping mostly shares a page table with its neighbours, which a short run notices. */
 enum { FIRST_SPACE = 1 << 16 };
 
+static long walk_into(const struct counters *counters, struct sink *sink, size_t skip,
+                      const struct space *space)
+{
+    *sink = (struct sink){.task = sink->task, .remote = counters->remote};
+    sink->out = (struct run_writer){.at = space->data + skip, .end = space->data + space->size};
+    counters->walk(sink, counters->part->root);
+    return sink->out.full || sink->slots > RUN_MAX_SLOTS ? -1 : sink->out.at - (space->data + skip);
+}
+
 static long walk_with(const struct counters *counters, struct sink *sink, size_t skip,
                       struct space *space)
 {
     for (uint64_t size = FIRST_SPACE; size < RUN_MAX_FILE_SIZE && space_get(space, size);
          size *= 8) {
-        *sink = (struct sink){.task = sink->task, .remote = counters->remote};
-        sink->out = (struct run_writer){.at = space->data + skip, .end = space->data + size};
-        counters->walk(sink, counters->part->root);
-        if (!sink->out.full && sink->slots <= RUN_MAX_SLOTS)
-            return sink->out.at - (space->data + skip);
+        const long used = walk_into(counters, sink, skip, space);
+        if (used >= 0)
+            return used;
         space_release(space);
         if (!sink->out.full || sink->failed)
             break;
@@ -26,18 +33,31 @@ long layout_take(const struct counters *counters, struct space *layout)
     return walk_with(counters, &(struct sink){.task = SINK_LAYOUT}, 0, layout);
 }
 
-bool snapshot_take(struct counters *counters, struct space *snapshot)
+static bool finish_snapshot(struct counters *counters, const struct sink *sink, long size,
+                            const struct space *snapshot)
 {
-    struct sink sink = {.task = SINK_COUNTS};
-    const long size = walk_with(counters, &sink, sizeof(struct run_record), snapshot);
-    counters->slots = sink.slots;
-    counters->digest = sink.digest;
+    counters->slots = sink->slots;
+    counters->digest = sink->digest;
     if (size >= 0)
         *record_in(snapshot) = (struct run_record){.size = le32_of((uint32_t)size),
                                                    .saves = le64_of(1),
                                                    .runs = le64_of(1),
-                                                   .sum_max = le64_of(sink.largest)};
+                                                   .sum_max = le64_of(sink->largest)};
     return size >= 0;
+}
+
+bool snapshot_take(struct counters *counters, struct space *snapshot)
+{
+    struct sink sink = {.task = SINK_COUNTS};
+    const long size = walk_with(counters, &sink, sizeof(struct run_record), snapshot);
+    return finish_snapshot(counters, &sink, size, snapshot);
+}
+
+bool snapshot_take_into(struct counters *counters, const struct space *snapshot)
+{
+    struct sink sink = {.task = SINK_COUNTS};
+    const long size = walk_into(counters, &sink, sizeof(struct run_record), snapshot);
+    return finish_snapshot(counters, &sink, size, snapshot);
 }
 
 /* What the earlier snapshot holds in the place of `wanted`. Slots must be asked for in order. */
@@ -57,10 +77,17 @@ static uint64_t earlier_amount(struct run_reader *earlier, const struct run_entr
 struct run_record *snapshot_subtract(struct run_record *later, const struct run_record *earlier,
                                      struct space *difference)
 {
+    if (earlier && !space_get(difference, record_size(later) + RUN_MAX_ENTRY_SIZE))
+        return NULL;
+    return snapshot_subtract_into(later, earlier, difference);
+}
+
+struct run_record *snapshot_subtract_into(struct run_record *later,
+                                          const struct run_record *earlier,
+                                          const struct space *difference)
+{
     if (!earlier)
         return later;
-    if (!space_get(difference, record_size(later) + RUN_MAX_ENTRY_SIZE))
-        return NULL;
     struct run_record *record = record_in(difference);
     uint8_t *entries = (uint8_t *)(record + 1);
     struct run_writer out = {.at = entries, .end = difference->data + difference->size};

@@ -18,13 +18,13 @@ bool space_get(struct space *space, uint64_t size)
     void *data = size > SIZE_MAX / 2 ? MAP_FAILED
                                      : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
                                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    *space = data == MAP_FAILED ? (struct space){0} : (struct space){data, (size_t)size};
+    *space = data == MAP_FAILED ? (struct space){0} : (struct space){data, (size_t)size, false};
     return space->data != NULL;
 }
 
 void space_release(struct space *space)
 {
-    if (space->data)
+    if (space->data && !space->borrowed)
         munmap(space->data, space->size);
     *space = (struct space){0};
 }
@@ -135,7 +135,11 @@ uint64_t sys_random(void)
         return random | 1;
 #endif
     uint64_t now[2] = {0};
+#ifdef SYS_clock_gettime
     syscall(SYS_clock_gettime, CLOCK_REALTIME, now);
+#else
+    syscall(SYS_clock_gettime64, CLOCK_REALTIME, now);
+#endif
     random = run_mix(run_mix((uint64_t)syscall(SYS_gettid), now[0]), now[1]);
     return run_mix(random, (uintptr_t)now) | 1;
 }

@@ -22,6 +22,7 @@
 struct space {
     uint8_t *data;
     size_t size;
+    bool borrowed; /* a piece of another space, which releasing leaves alone */
 };
 
 HOOK_INTERNAL bool space_get(struct space *space, uint64_t size);

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: 0BSD */
-/* Wrappers for what every libc has. libprof/runtime/link.c lists their names. */
+/* Wrappers for what every libc has. libprof lists their names for the linker. */
 #include "wrap.h"
 
-#include <stdarg.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
 
 long __real_syscall(long number, ...);
-int __real_prctl(int option, ...);
 
 /*
  * Each passes its call on under the same name. A static link also wraps libc's calls to itself, and
@@ -76,7 +74,7 @@ WRAP_EXEC_LIST(execlp, EXEC_SEARCH)
 WRAP_EXEC_LIST(execle, EXEC_ENVIRONMENT)
 
 /* Older headers lack some of these. */
-enum { PRCTL_SET_SECCOMP = 22, PRCTL_MODE_STRICT = 1, SECCOMP_STRICT = 0, SECCOMP_FILTER = 1 };
+enum { SECCOMP_STRICT = 0, SECCOMP_FILTER = 1 };
 #ifndef SYS_seccomp
 #define SYS_seccomp __NR_seccomp_fallback
 #if defined(__x86_64__)
@@ -87,12 +85,6 @@ enum { PRCTL_SET_SECCOMP = 22, PRCTL_MODE_STRICT = 1, SECCOMP_STRICT = 0, SECCOM
 #define __NR_seccomp_fallback (-1)
 #endif
 #endif
-
-/* Calls with no filter only ask what the kernel can do. */
-static bool prctl_confines(long option, long mode, long filter)
-{
-    return (int)option == PRCTL_SET_SECCOMP && (filter || (int)mode == PRCTL_MODE_STRICT);
-}
 
 static bool syscall_confines(long number, const long *arg)
 {
@@ -111,26 +103,7 @@ static bool syscall_ends_access(long number)
     return number == SYS_exit_group || number == SYS_execve || number == SYS_pivot_root;
 }
 
-/* Like libc, these take as many arguments as there can be. */
-#define TAKE_ARGUMENTS(last, arg)                                                                  \
-    do {                                                                                           \
-        va_list rest;                                                                              \
-        va_start(rest, last);                                                                      \
-        for (size_t i = 0; i < sizeof arg / sizeof *arg; i++)                                      \
-            arg[i] = va_arg(rest, long);                                                           \
-        va_end(rest);                                                                              \
-    } while (0)
-
-WRAPPER int __wrap_prctl(int option, ...)
-{
-    long arg[4];
-    TAKE_ARGUMENTS(option, arg);
-    const bool confines = prctl_confines(option, arg[0], arg[1]);
-    if (confines)
-        announce(HOOK_CONFINE);
-    const int result = __real_prctl(option, arg[0], arg[1], arg[2], arg[3]);
-    return confines ? (int)settle_filter(result) : result;
-}
+WRAP_PRCTL(prctl)
 
 WRAPPER long __wrap_syscall(long number, ...)
 {

@@ -3,6 +3,8 @@
 #ifndef HOOK_WRAP_H
 #define HOOK_WRAP_H
 
+#include <stdarg.h>
+
 #include "hook.h"
 
 /* A program's own wrapper of the same call comes first. */
@@ -34,5 +36,36 @@ static inline long settle_filter(long result)
         announce(HOOK_RELEASE);
     return result;
 }
+
+enum { PRCTL_SET_SECCOMP = 22, PRCTL_MODE_STRICT = 1 };
+
+/* Calls with no filter only ask what the kernel can do. */
+static inline bool prctl_confines(long option, long mode, long filter)
+{
+    return (int)option == PRCTL_SET_SECCOMP && (filter || (int)mode == PRCTL_MODE_STRICT);
+}
+
+/* Like libc, these take as many arguments as there can be. */
+#define TAKE_ARGUMENTS(last, arg)                                                                  \
+    do {                                                                                           \
+        va_list rest;                                                                              \
+        va_start(rest, last);                                                                      \
+        for (size_t i = 0; i < sizeof arg / sizeof *arg; i++)                                      \
+            arg[i] = va_arg(rest, long);                                                           \
+        va_end(rest);                                                                              \
+    } while (0)
+
+#define WRAP_PRCTL(name)                                                                           \
+    int __real_##name(int option, ...);                                                            \
+    WRAPPER int __wrap_##name(int option, ...)                                                     \
+    {                                                                                              \
+        long arg[4];                                                                               \
+        TAKE_ARGUMENTS(option, arg);                                                               \
+        const bool confines = prctl_confines(option, arg[0], arg[1]);                              \
+        if (confines)                                                                              \
+            announce(HOOK_CONFINE);                                                                \
+        const int result = __real_##name(option, arg[0], arg[1], arg[2], arg[3]);                  \
+        return confines ? (int)settle_filter(result) : result;                                     \
+    }
 
 #endif

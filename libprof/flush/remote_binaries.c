@@ -73,8 +73,7 @@ static size_t read_segments(const struct remote *remote, uint64_t start,
         segments[i] = (Elf64_Phdr){.p_type = narrow[i].p_type,
                                    .p_offset = narrow[i].p_offset,
                                    .p_vaddr = narrow[i].p_vaddr,
-                                   .p_memsz = narrow[i].p_memsz,
-                                   .p_align = narrow[i].p_align};
+                                   .p_memsz = narrow[i].p_memsz};
     return count;
 }
 
@@ -85,7 +84,7 @@ static bool read_note(const struct remote *remote, uint64_t at, const Elf64_Phdr
     const size_t size = segment->p_memsz < sizeof notes ? (size_t)segment->p_memsz : sizeof notes;
     if (size < sizeof(struct hook_note) || !remote_read(remote, at, notes, size))
         return false;
-    const struct hook_note *note = hook_find_note(notes, size, segment->p_align, false);
+    const struct hook_note *note = hook_find_note(notes, size, false);
     if (!note)
         return false;
     binary->identity = note->identity;

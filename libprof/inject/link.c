@@ -11,9 +11,9 @@
 
 /* The functions that hooks/runtime/wrap*.c stand in for. */
 static const char *const wrapped[] = {
-    "_exit",   "_Exit",    "quick_exit", "execl",   "execle",  "execlp",      "execv",
-    "execve",  "execveat", "execvp",     "execvpe", "fexecve", "chroot",      "setuid",
-    "seteuid", "setreuid", "setresuid",  "prctl",   "syscall", "seccomp_load"};
+    "_exit",   "_Exit",    "quick_exit", "execl",   "execle",         "execlp",  "execv",
+    "execve",  "execveat", "execvp",     "execvpe", "fexecve",        "chroot",  "setuid",
+    "seteuid", "setreuid", "setresuid",  "prctl",   "__prctl_time64", "syscall", "seccomp_load"};
 
 static bool add_object(struct archive_writer *archive, const struct runtime_request *request,
                        const char *dir, const char *name, prof_error *err)

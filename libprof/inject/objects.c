@@ -21,7 +21,7 @@ void runtime_list_objects(bool own_profile, struct strv *names)
     registry_each (backend, backends)
         strv_extend(names,
                     (char *const *)(own_profile ? backend->objects_beside : backend->objects));
-    strv_add_all(names, "core", "wrap", "wrap_execveat", "wrap_libseccomp", "note");
+    strv_add_all(names, "core", "wrap", "wrap_execveat", "wrap_libseccomp", "wrap_time64", "note");
 }
 
 bool runtime_run_compiler(const struct runtime_request *request, struct strv *args, struct buf *out,

@@ -30,8 +30,8 @@ static const struct hook_identity *find_identity(Elf *elf, const uint8_t *data, 
             segment.p_filesz > len - segment.p_offset)
             continue;
         scanned += segment.p_filesz;
-        const struct hook_note *note = hook_find_note(
-            data + segment.p_offset, (size_t)segment.p_filesz, segment.p_align, swap);
+        const struct hook_note *note =
+            hook_find_note(data + segment.p_offset, (size_t)segment.p_filesz, swap);
         if (note)
             return &note->identity;
     }

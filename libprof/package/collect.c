@@ -28,8 +28,8 @@ bool collect_run_data(const struct package *package, const void *data, size_t le
     struct run_summary summary;
     bool ok = collect_raw(data, len, &summary, &raw, err);
     if (ok) {
-        const struct run_context context = {package->dir, summary.origin.binary,
-                                            summary.origin.runs, summary.sum_max};
+        const struct run_context context = {package->dir, summary.origin.binary, summary.runs,
+                                            summary.sum_max};
         ok = backend_named(summary.family)->resolve(&context, raw.targets.at, profile, err);
     }
     profile_clear(&raw);
@@ -205,7 +205,8 @@ static bool take_file(struct fold *fold, struct stored_run *file, prof_error *er
     prof_error cause;
     bool held = origin_find(&fold->local, file->origin.id);
     if (!run_seal(fold->store, file, &cause)) {
-        warn_to(fold->store->warner, "leaving %s", cause.message);
+        if (!file->in_use)
+            warn_to(fold->store->warner, "leaving %s", cause.message);
         return cause.code != PROF_ERROR_MEMORY || fail_memory(err);
     }
     if (!held && !file->repeated &&

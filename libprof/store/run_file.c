@@ -20,14 +20,14 @@ struct listed_function {
     struct run_reader entries; /* of the merged record; those in this function's slots */
 };
 
-struct layout {
+struct run_layout {
     VEC(struct listed_function) functions;
     struct map ident_of_entry;
     uint64_t slots;
 };
 
 static bool read_function(struct run_reader *in, uint64_t kinds, uint64_t unit,
-                          struct layout *layout, prof_error *err)
+                          struct run_layout *layout, prof_error *err)
 {
     struct listed_function function = {.unit = unit, .first_slot = layout->slots};
     function.ident = run_get_varint(in);
@@ -49,7 +49,7 @@ static bool read_function(struct run_reader *in, uint64_t kinds, uint64_t unit,
            fail_memory(err);
 }
 
-static bool read_layout(const struct run_header *header, struct layout *layout, prof_error *err)
+static bool read_layout(const struct run_header *header, struct run_layout *layout, prof_error *err)
 {
     const uint8_t *start = (const uint8_t *)(header + 1);
     const size_t size = le32_get(header->layout_size);
@@ -66,7 +66,7 @@ static bool read_layout(const struct run_header *header, struct layout *layout, 
            fail_invalid(err, "the list of functions is damaged");
 }
 
-static void share_out_entries(struct layout *layout, const struct run_record *merged)
+static void share_out_entries(struct run_layout *layout, const struct run_record *merged)
 {
     struct run_reader in = run_entries_of(merged);
     vec_each (function, &layout->functions) {
@@ -80,7 +80,7 @@ static void share_out_entries(struct layout *layout, const struct run_record *me
 }
 
 static bool add_sample(struct shape *shape, enum counter_kind kind, size_t slot,
-                       const struct run_entry *entry, const struct layout *layout)
+                       const struct run_entry *entry, const struct run_layout *layout)
 {
     const uint64_t *value = &entry->value;
     if (kind == COUNTER_CALL && layout->ident_of_entry.len)
@@ -89,7 +89,7 @@ static bool add_sample(struct shape *shape, enum counter_kind kind, size_t slot,
 }
 
 static bool add_function(struct target *raw, struct listed_function *listed,
-                         const struct layout *layout, prof_error *err)
+                         const struct run_layout *layout, prof_error *err)
 {
     struct source *source = source_put(raw, listed->unit, "");
     struct function *function = source ? function_put(source, listed->ident, "") : NULL;
@@ -130,7 +130,7 @@ static struct run_scan records_of(const struct run_header *header, size_t len)
 }
 
 /* Lists the functions, each with its entries in `merged`. */
-static bool merge_records(const struct run_header *header, size_t len, struct layout *layout,
+static bool merge_records(const struct run_header *header, size_t len, struct run_layout *layout,
                           struct space *merged, prof_error *err)
 {
     if (!read_layout(header, layout, err))
@@ -142,7 +142,7 @@ static bool merge_records(const struct run_header *header, size_t len, struct la
     return true;
 }
 
-static void layout_clear(struct layout *layout)
+static void layout_clear(struct run_layout *layout)
 {
     map_free(&layout->ident_of_entry);
     vec_free(&layout->functions);
@@ -151,7 +151,7 @@ static void layout_clear(struct layout *layout)
 static bool decode_counts(const struct run_header *header, size_t len, struct target *raw,
                           prof_error *err)
 {
-    struct layout layout = {0};
+    struct run_layout layout = {0};
     struct space merged = {0};
     bool ok = merge_records(header, len, &layout, &merged, err);
     /* The target takes them fastest in its own order. */
@@ -194,17 +194,19 @@ bool run_file_decode(const void *data, size_t len, struct run_summary *summary, 
         return fail_invalid(err, "too many damaged records");
     *summary = (struct run_summary){
         .package = le64_get(header->package),
-        .origin = {scan.origin, scan.saves, scan.runs, le64_get(header->binary)},
+        .origin = {scan.origin, scan.saves, header->repeats_runs ? 0 : scan.runs,
+                   le64_get(header->binary)},
+        .runs = scan.runs,
         .sum_max = scan.sum_max,
         .torn = scan.torn,
     };
-    memcpy(summary->family, header->family, sizeof header->family - 1);
+    memcpy(summary->family, header->family, sizeof header->family);
     memcpy(summary->name, header->name, sizeof header->name - 1);
     memcpy(summary->package_name, header->package_name, sizeof header->package_name - 1);
     return !raw || decode_counts(header, len, raw, err);
 }
 
-static void add_public_entries(struct layout *layout, struct buf *out)
+static void add_public_entries(struct run_layout *layout, struct buf *out)
 {
     uint8_t bytes[RUN_MAX_ENTRY_SIZE];
     struct run_writer writer = {.end = bytes + sizeof bytes};
@@ -232,7 +234,7 @@ static void seal_packed(struct run_header *header, size_t len)
 bool run_file_pack(const void *data, size_t len, bool is_public, struct buf *out, prof_error *err)
 {
     const struct run_header *header = data;
-    struct layout layout = {0};
+    struct run_layout layout = {0};
     struct space merged = {0};
     const size_t start = out->len;
     bool ok = check_header(header, len, err) && merge_records(header, len, &layout, &merged, err);

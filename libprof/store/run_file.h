@@ -8,6 +8,7 @@
 struct run_summary {
     uint64_t package;     /* hash_str of the name of the package that the counts belong to */
     struct origin origin; /* with the binary's ID and its number of runs */
+    uint64_t runs; /* unlike the origin's, also if another back end's file counts the same runs */
     uint64_t sum_max;
     char family[16];
     char name[256];         /* the binary's base name when it was linked */

@@ -7,13 +7,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "runtime/format.h"
+#include "runtime/table_format.h"
+#include "store/table.h"
 #include "store/trust.h"
 
 /* The total bounds what a user gains by holding many locks. */
@@ -62,7 +64,10 @@ static bool read_file(int folder, const char *name, struct buf *content, prof_er
         return false;
     const bool ok = fs_read_fd(fd, "cannot read it", RUN_MAX_FILE_SIZE, content, err);
     close(fd);
-    return ok;
+    if (!ok)
+        return false;
+    errno = 0;
+    return table_to_run_file(content, err);
 }
 
 struct scanner {
@@ -71,6 +76,25 @@ struct scanner {
     struct buf content;
     prof_error *err;
 };
+
+/* False when memory is short. */
+static bool list_file(struct run_list *list, const char *path, const struct run_summary *summary)
+{
+    /* A table is made when its library is loaded, and may never be saved to. */
+    if (!summary->origin.sequence && !summary->torn && !str_ends(path, ".prof")) {
+        strv_add(str_ends(path, ".sealed") ? &list->leftovers : &list->empty_tables, path);
+        return true;
+    }
+    struct stored_run *file = vec_push(&list->files);
+    if (file)
+        *file = (struct stored_run){.path = strdup(path),
+                                    .binary_name = strdup(summary->name),
+                                    .package_name = strdup(summary->package_name),
+                                    .package = summary->package,
+                                    .origin = summary->origin,
+                                    .torn = summary->torn};
+    return file && file->path && file->binary_name && file->package_name;
+}
 
 static bool scan_file(struct scanner *scanner, int folder, const char *path)
 {
@@ -81,19 +105,8 @@ static bool scan_file(struct scanner *scanner, int folder, const char *path)
     const bool is_read = read_file(folder, path_base(path), &scanner->content, &cause);
     const bool hidden = !is_read && errno == EACCES;
     if (is_read &&
-        run_file_decode(scanner->content.data, scanner->content.len, &summary, NULL, &cause)) {
-        struct stored_run *file = vec_push(&list->files);
-        if (file)
-            *file = (struct stored_run){strdup(path),
-                                        strdup(summary.name),
-                                        strdup(summary.package_name),
-                                        summary.package,
-                                        summary.origin,
-                                        summary.torn,
-                                        false};
-        return (file && file->path && file->binary_name && file->package_name) ||
-               fail_memory(scanner->err);
-    }
+        run_file_decode(scanner->content.data, scanner->content.len, &summary, NULL, &cause))
+        return list_file(list, path, &summary) || fail_memory(scanner->err);
     list->hidden += hidden;
     if (!hidden && cause.code != PROF_ERROR_NOT_FOUND)
         strv_addf(&list->rejects, "%s: %s", run_full_path(scanner->store, path).s, cause.message);
@@ -127,7 +140,8 @@ static bool scan_folder(struct scanner *scanner, const char *name)
     bool ok = true;
     for (const struct dirent *entry; ok && trusted && (entry = readdir(folder));) {
         const struct path path = path_of("%s/%s", name, entry->d_name);
-        if (str_ends(path.s, ".prof") || str_ends(path.s, ".sealed"))
+        if (str_ends(path.s, ".prof") || str_ends(path.s, TABLE_SUFFIX) ||
+            str_ends(path.s, ".sealed"))
             ok = scan_file(scanner, fd, path.s);
         else if (is_leftover(fd, entry->d_name))
             strv_add(&scanner->list->leftovers, path.s);
@@ -217,6 +231,7 @@ void runs_clear(struct run_list *list)
     strv_free(&list->rejects);
     strv_free(&list->reject_paths);
     strv_free(&list->leftovers);
+    strv_free(&list->empty_tables);
 }
 
 /* Gives the folder's descriptor, or -1. */
@@ -270,6 +285,41 @@ static bool rename_locked(struct store *store, int folder, const char *name, con
     }
 }
 
+/* Whether someone holds a lock on the file, or that cannot be told. */
+static bool is_locked(int folder, const char *name)
+{
+    const int fd = open_file(folder, name, NULL);
+    if (fd < 0)
+        return true;
+    const bool locked = flock(fd, LOCK_EX | LOCK_NB) != 0;
+    close(fd);
+    return locked;
+}
+
+/*
+ * A table's writers hold their lock through a mapping alone. On overlayfs such a lock is lost, and
+ * there nothing shows that they are gone. So ours is held in the same way, and must prove to last.
+ */
+static bool rename_table(int folder, struct stored_run *file, const char *sealed, prof_error *err)
+{
+    const char *name = path_base(file->path);
+    const int fd = open_file(folder, name, err);
+    if (fd < 0)
+        return false;
+    const bool locked = flock(fd, LOCK_EX | LOCK_NB) == 0 && is_still_named(folder, name, fd);
+    void *holder = locked ? mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0) : MAP_FAILED;
+    close(fd);
+    file->in_use = holder == MAP_FAILED || !is_locked(folder, name);
+    bool ok = true;
+    if (file->in_use)
+        ok = fail(err, "a running program may still add to it");
+    else if (renameat(folder, name, folder, sealed) != 0)
+        ok = fail_errno(err, "cannot rename it");
+    if (holder != MAP_FAILED)
+        munmap(holder, 1);
+    return ok;
+}
+
 bool run_seal(struct store *store, struct stored_run *file, prof_error *err)
 {
     if (str_ends(file->path, ".sealed"))
@@ -278,8 +328,11 @@ bool run_seal(struct store *store, struct stored_run *file, prof_error *err)
     if (asprintf(&sealed, "%s/%016" PRIx64 ".sealed", path_dir(file->path).s, hash_random()) < 0)
         return fail_memory(err);
     const int folder = open_folder_of(store, file->path, err);
-    const bool ok =
-        folder >= 0 && rename_locked(store, folder, path_base(file->path), path_base(sealed), err);
+    bool ok = folder >= 0;
+    if (ok && str_ends(file->path, TABLE_SUFFIX))
+        ok = rename_table(folder, file, path_base(sealed), err);
+    else if (ok)
+        ok = rename_locked(store, folder, path_base(file->path), path_base(sealed), err);
     if (ok)
         fsync(folder);
     close_folder(store, file->path, folder, ok, err);

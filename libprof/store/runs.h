@@ -19,13 +19,15 @@ struct stored_run {
     struct origin origin;
     uint64_t torn;
     bool repeated; /* a copy of the file before it */
+    bool in_use;   /* run_seal found it to be a table that a running program may add to */
 };
 
 struct run_list {
     VEC(struct stored_run) files; /* by package */
     struct strv rejects;          /* "PATH: CAUSE" for each file that is not a run file */
     struct strv reject_paths;     /* those files, relative to runs/ */
-    struct strv leftovers;        /* the temporary files of writers that were killed long ago */
+    struct strv leftovers;        /* of writers that were killed long ago, or that saved nothing */
+    struct strv empty_tables;     /* no run has been saved to them yet */
     size_t hidden;                /* folders and files that this user may not read */
     size_t ignored;               /* folders of users whose runs do not count */
 };
@@ -47,6 +49,7 @@ struct run_span runs_of_package(const struct run_list *list, const char *name);
 void runs_clear(struct run_list *list);
 
 struct path run_full_path(const struct store *store, const char *path);
+/* `content` must be empty. A table comes as the run file that it stands for. */
 bool run_read(const struct store *store, const char *path, struct buf *content, prof_error *err);
 /* Takes the file away from its writers, for good, and renames it. Fails if one holds on to it. */
 bool run_seal(struct store *store, struct stored_run *file, prof_error *err);

@@ -1,5 +1,6 @@
 #include "upkeep/gc.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,17 +50,29 @@ static bool binary_is_there(const struct package *package, const struct stored_r
     return false;
 }
 
+/* Such a table cannot be read without the records of the build that made its library. */
+static bool has_old_table(const struct package *package, struct run_span files)
+{
+    vec_each (file, &files)
+        if (file->in_use && !run_is_current(package, file))
+            return true;
+    return false;
+}
+
 static bool tidy_package(struct store *store, const struct run_list *list, const char *name,
                          run_filter *keep, struct gc_result *result, prof_error *err)
 {
     struct package package;
+    const struct run_span files = runs_of_package(list, name);
     size_t folded = 0;
     bool ok = package_load(store, name, &package, err);
     if (ok && package.exists)
-        ok = collect_fold(store, &package, runs_of_package(list, name), keep, &folded, err);
+        ok = collect_fold(store, &package, files, keep, &folded, err);
     result->folded += folded;
     /* A build that is under way has records that no log lists yet. */
-    const int claim = ok && package.exists ? store_claim_package(store, name, NULL) : -1;
+    const int claim = ok && package.exists && !has_old_table(&package, files)
+                          ? store_claim_package(store, name, NULL)
+                          : -1;
     if (claim >= 0) {
         ok = prune_package(&package, &result->shapes_dropped, err);
         close(claim);
@@ -91,6 +104,13 @@ static bool tidy_packages(struct store *store, bool thoroughly, struct gc_result
         runs_warn(store, &list);
     vec_each (path, &list.leftovers)
         run_remove(store, *path, NULL);
+    /* Once sealed, each is a leftover for the next gc, or has just got a run to fold. */
+    vec_each (path, &list.empty_tables) {
+        struct stored_run table = {.path = strdup(*path)};
+        if (table.path)
+            run_seal(store, &table, NULL);
+        free(table.path);
+    }
     runs_close(store, &list);
     strv_free(&names);
     return ok;

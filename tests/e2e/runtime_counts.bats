@@ -59,6 +59,25 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     done
 }
 
+@test "a binary that mold links is listed, and flushed" {
+    need ld.mold
+    build server -pthread -fuse-ld=mold
+    equal "$(status_field 'binaries | length')" 1
+    coproc ./server 3>&-
+    end_with_the_test
+    echo 5 >&"${COPROC[1]}"
+    read -r -u "${COPROC[0]}"
+    profctl flush app
+    equal "$(calls)" 5
+}
+
+@test "a run of a binary with both GCC's and Clang's counters is one run" {
+    need gcc-12 clang-19
+    instrumented 'gcc-12 -O2 -c endings.c && clang-19 -O2 -c work.c && gcc-12 -o endings endings.o work.o'
+    ./endings
+    equal "$(run_files | wc -l):$(runs):$(calls)" 2:1:20
+}
+
 @test "an emulated vfork, which copies the counters, counts nothing twice" {
     need valgrind
     build endings

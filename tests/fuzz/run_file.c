@@ -1,9 +1,11 @@
-/* Run files. Checksums are put right first, as a forger would, and also left as they are. */
+/* Run files and tables. Checksums are put right first, as a forger would, and also left as they
+ * are. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/save.h"
 #include "store/run_file.h"
+#include "store/table.h"
 
 /* Far below the format's limit, which is reached only by counting up to it. */
 enum { FUZZED_SLOTS = 1 << 16 };
@@ -12,12 +14,19 @@ static void decode(const uint8_t *data, size_t len)
 {
     struct run_summary quick, full;
     struct profile profile = {0};
+    struct buf file = {0};
+    buf_add(&file, data, len);
+    if (len && !file.failed && table_to_run_file(&file, NULL)) {
+        data = (const uint8_t *)file.data;
+        len = file.len;
+    }
     struct target *raw = target_put(&profile, "raw");
     const bool summed = run_file_decode(data, len, &quick, NULL, NULL);
     if (raw && run_file_decode(data, len, &full, raw, NULL) &&
         (!summed || memcmp(&quick.origin, &full.origin, sizeof full.origin) != 0))
         abort();
     profile_clear(&profile);
+    buf_free(&file);
 }
 
 static void forge(uint8_t *data, size_t len)

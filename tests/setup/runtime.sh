@@ -3,8 +3,8 @@
 
 if wanted check; then
     debian libseccomp-dev fakeroot mold strace gcc-i686-linux-gnu libc6-dev-i386-cross \
-        libevent-dev musl-tools
-    sources memcached
+        libevent-dev musl-tools file
+    sources memcached zlib file
 fi
 
 if wanted bench; then
