@@ -8,12 +8,15 @@
 #include "profile/profile.h"
 
 enum {
-    BUNDLE_VERSION = 1,
+    BUNDLE_MANIFEST_MAX_BYTES = 16 << 20,
     BUNDLE_MAX_BYTES = 1 << 30, /* packed, and unpacked */
     BUNDLE_MAX_RUN_FILES = 100000,
 };
 
 #define BUNDLE_SIGNATURE "profctl-bundle"
+#define BUNDLE_VERSION "1"
+/* A reader that ignored the members of a sum could count their runs twice. */
+#define BUNDLE_VERSION_WITH_SUMS "1.1"
 #define BUNDLE_MANIFEST "manifest"
 #define BUNDLE_PROFILE "profile"
 #define BUNDLE_RUN "runs/%016" PRIx64 ".prof"
@@ -25,6 +28,8 @@ struct bundle_run {
     struct origin origin;
     double weight; /* to apply once it has been translated */
     struct buf data;
+    struct profile members; /* in a sum of run files, their origins; else empty */
+    uint64_t counts;        /* what run_sums_survey found; 0 before that */
 };
 
 /* Zeroed is empty. */
@@ -51,6 +56,11 @@ bool bundle_set_profile(struct bundle *bundle, const char *package, struct profi
                         prof_error *err);
 /* Takes over the data of a run file that has been packed; see run_file_pack. */
 bool bundle_add_run(struct bundle *bundle, struct buf *data, double weight, prof_error *err);
+/* The same for all of a run, whose `origin` need not be set. Leaves it empty on success. */
+bool bundle_take_run(struct bundle *bundle, struct bundle_run *run, prof_error *err);
+/* Adds the origins of the runs that it holds to `into`. False when memory is short. */
+bool bundle_run_list_origins(const struct bundle_run *run, struct profile *into);
+void bundle_run_clear(struct bundle_run *run);
 /* Equal bundles give equal bytes. */
 bool bundle_encode(const struct bundle *bundle, struct buf *out, prof_error *err);
 bool bundle_write(const struct bundle *bundle, const char *path, prof_error *err);

@@ -1,8 +1,10 @@
 #include "bundle/combine.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
+#include "bundle/run_sum.h"
 #include "profile/file.h"
 #include "profile/merge.h"
 #include "profile/plausible.h"
@@ -30,6 +32,8 @@ struct combiner {
     VEC(struct merge_input) inputs;
     VEC(struct merge_part) parts;
     struct profile_sum sum;
+    struct run_sums run_sums;
+    double step; /* see run_sums_add */
     /*
      * Inputs are added as they are read, for as long as that is sure to be right. If it stops being
      * so, the parts are chosen once all are known, and read a second time.
@@ -42,22 +46,30 @@ struct combiner {
     prof_error *err;
 };
 
-static bool survey_run_file(const struct bundle_run *run, struct merge_part *part, prof_error *err)
+static bool survey_in_full(const struct bundle_run *run, uint64_t *total, prof_error *err)
 {
     struct profile raw = {0};
     struct target *target = target_put(&raw, "");
     struct run_summary summary;
-    if (!target)
-        return fail_memory(err);
-    bool ok = run_file_decode(run->data.data, run->data.len, &summary, target, err);
-    if (ok && !origin_merge(&part->head, &run->origin))
-        ok = fail_memory(err);
-    part->is_run_file = true;
-    part->total = count_scale(profile_total(&raw), run->weight);
-    part->content = hash_and_u64(hash_bytes(run->data.data, run->data.len), part->total);
-    ok = ok && profile_is_plausible(&raw, err);
+    bool ok = target ? run_file_decode(run->data.data, run->data.len, &summary, target, err)
+                     : fail_memory(err);
+    if (ok)
+        ok = profile_is_plausible(&raw, err);
+    *total = profile_total(&raw);
     profile_clear(&raw);
     return ok;
+}
+
+static bool survey_run_file(struct combiner *combiner, struct bundle_run *run,
+                            struct merge_part *part, prof_error *err)
+{
+    uint64_t total;
+    if (!run_sums_survey(&combiner->run_sums, run, &total) && !survey_in_full(run, &total, err))
+        return false;
+    part->is_run_file = true;
+    part->total = count_scale(total, run->weight);
+    part->content = hash_and_u64(hash_bytes(run->data.data, run->data.len), part->total);
+    return bundle_run_list_origins(run, &part->head) || fail_memory(err);
 }
 
 /* Part 0 of a bundle is its profile, and the rest are its run files. */
@@ -71,7 +83,7 @@ static bool survey_part(struct combiner *combiner, const struct bundle *bundle, 
     part->input = combiner->inputs.len - 1;
     if (!index)
         part->content = hash_bytes(file->data, file->len);
-    const bool ok = index ? survey_run_file(&bundle->runs.at[index - 1], part, err)
+    const bool ok = index ? survey_run_file(combiner, &bundle->runs.at[index - 1], part, err)
                           : profile_survey_into(file->data, file->len, &part->head, &part->total,
                                                 combiner->one_pass ? &combiner->sum : NULL, err);
     combiner->one_pass &= ok;
@@ -83,11 +95,10 @@ static bool survey_part(struct combiner *combiner, const struct bundle *bundle, 
 static bool add_part(struct combiner *combiner, struct bundle *bundle, size_t index, double factor)
 {
     const struct buf *file = &bundle->profile;
-    if (index) {
-        struct bundle_run *run = &bundle->runs.at[index - 1];
-        return bundle_add_run(&combiner->result->bundle, &run->data, run->weight * factor,
-                              combiner->err);
-    }
+    if (index)
+        return run_sums_add(&combiner->run_sums, &bundle->runs.at[index - 1], factor,
+                            combiner->step) ||
+               fail_memory(combiner->err);
     if (factor == 1)
         return profile_decode(file->data, file->len, &combiner->sum.counts, combiner->err);
     struct profile profile = {0};
@@ -266,10 +277,14 @@ static bool read_again(struct combiner *combiner, const struct merge_input *inpu
 static bool second_pass(struct combiner *combiner, bool normalize)
 {
     profile_sum_clear(&combiner->sum);
-    bundle_clear(&combiner->result->bundle);
+    run_sums_clear(&combiner->run_sums);
     if (!choose_parts(combiner))
         return false;
     const double mean = mean_total(combiner);
+    /* Every factor is then 32 steps or more, so rounding changes none by as much as 2%. */
+    vec_each (input, &combiner->inputs)
+        while (normalize && combiner->step * 32 * fmax(input->total, mean) > mean)
+            combiner->step /= 2;
     vec_each (input, &combiner->inputs)
         if (has_chosen(combiner, input) &&
             !read_again(combiner, input, normalize && input->total > 0 ? mean / input->total : 1))
@@ -296,6 +311,8 @@ static bool conclude(struct combiner *combiner)
         return fail_memory(combiner->err);
     if (!result->merged)
         return fail(combiner->err, "there is nothing to merge");
+    if (!run_sums_finish(&combiner->run_sums, &result->bundle, combiner->err))
+        return false;
     return bundle_set_profile(&result->bundle, combiner->package, sum, combiner->err) ||
            fail_in(combiner->err, "the sum");
 }
@@ -304,7 +321,7 @@ bool bundles_combine(char *const *paths, bool normalize, const struct warner *wa
                      struct combination *result, prof_error *err)
 {
     struct combiner combiner = {
-        .one_pass = !normalize, .warner = warner, .result = result, .err = err};
+        .step = 1, .one_pass = !normalize, .warner = warner, .result = result, .err = err};
     bool ok = survey_inputs(&combiner, paths);
     if (ok && !combiner.one_pass)
         ok = second_pass(&combiner, normalize);
@@ -315,6 +332,7 @@ bool bundles_combine(char *const *paths, bool normalize, const struct warner *wa
     vec_free(&combiner.parts);
     vec_free(&combiner.inputs);
     profile_sum_clear(&combiner.sum);
+    run_sums_clear(&combiner.run_sums);
     profile_clear(&combiner.seen);
     free(combiner.package);
     return ok;

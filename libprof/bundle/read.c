@@ -8,8 +8,6 @@
 #include "bundle/bundle.h"
 #include "bundle/unpack.h"
 
-enum { MANIFEST_MAX_BYTES = 16 << 20 };
-
 bool is_bundle_file(const char *path)
 {
     struct mapping file;
@@ -56,15 +54,29 @@ static bool read_run(struct unpacker *in, const struct strv *row, struct bundle 
     return ok;
 }
 
+/* One of the run files that were added up to give the last one read. */
+static bool read_member(const struct strv *row, struct bundle *bundle, prof_error *err)
+{
+    struct bundle_run *run = bundle->runs.len ? &bundle->runs.at[bundle->runs.len - 1] : NULL;
+    const struct origin member = {row_field_hex(row, 1), row_field_u64(row, 2),
+                                  row_field_u64(row, 3), run ? run->origin.binary : 0};
+    const size_t known = run ? run->members.origins.len : 0;
+    if (!run || !member.sequence || member.sequence > run->origin.sequence ||
+        member.runs > run->origin.runs || member.id == member.binary ||
+        (known && member.id <= run->members.origins.at[known - 1].id))
+        return fail_invalid(err, "the manifest's list of run files is malformed");
+    return vec_add(&run->members.origins, member) || fail_memory(err);
+}
+
 /* The first row names the format, and the last holds a checksum of the others. */
 static bool check_manifest(const struct buf *manifest, prof_error *err)
 {
     const char *text = buf_str(manifest), *version = str_after(text, BUNDLE_SIGNATURE "\t");
     if (!version)
         return fail_invalid(err, "not a bundle");
-    if (strtoull(version, NULL, 10) != BUNDLE_VERSION)
-        return fail_invalid(err, "bundle format %lu needs a newer profctl",
-                            strtoul(version, NULL, 10));
+    const struct path number = path_of("%.*s", (int)strcspn(version, "\t\n"), version);
+    if (!str_matches(number.s, BUNDLE_VERSION " " BUNDLE_VERSION_WITH_SUMS))
+        return fail_invalid(err, "bundle format %.20s needs a newer profctl", number.s);
     const char *end_of_rest = memrchr(text, '\n', manifest->len - 1);
     const char *sum = end_of_rest ? str_after(end_of_rest, "\nchecksum\t") : NULL;
     if (!sum || text[manifest->len - 1] != '\n' ||
@@ -84,6 +96,8 @@ static bool follow_manifest(struct unpacker *in, const struct buf *manifest, str
             ok = (bundle->package = strdup(row_field(&row, 1))) || fail_memory(err);
         else if (row_is(&row, "run-file"))
             ok = read_run(in, &row, bundle, err);
+        else if (row_is(&row, "member"))
+            ok = read_member(&row, bundle, err);
     }
     strv_free(&row);
     if (!ok)
@@ -101,7 +115,7 @@ bool bundle_decode(const void *data, size_t len, struct bundle *bundle, prof_err
     struct buf manifest = {0};
     bool ok = unpack_bundle(&in, data, len, BUNDLE_MAX_BYTES, err);
     if (ok)
-        ok = read_entry(&in, BUNDLE_MANIFEST, MANIFEST_MAX_BYTES, &manifest, err);
+        ok = read_entry(&in, BUNDLE_MANIFEST, BUNDLE_MANIFEST_MAX_BYTES, &manifest, err);
     if (ok)
         ok = check_manifest(&manifest, err) && follow_manifest(&in, &manifest, bundle, err);
     unpack_close(&in);

@@ -9,32 +9,51 @@
 #include "profile/file.h"
 #include "profile/scale.h"
 
+static void list_run_file(const struct bundle_run *run, struct buf *out)
+{
+    row_begin(out, "run-file");
+    row_hex(out, run->origin.id);
+    row_u64(out, count_scale((uint64_t)BUNDLE_WEIGHT_UNIT, run->weight));
+    row_end(out);
+    vec_each (member, &run->members.origins) {
+        row_begin(out, "member");
+        row_hex(out, member->id);
+        row_u64(out, member->sequence);
+        row_u64(out, member->runs);
+        row_end(out);
+    }
+}
+
 static bool write_manifest(const struct bundle *bundle, struct buf *out, prof_error *err)
 {
     struct profile head = {0};
     uint64_t total = 0;
     const bool ok = profile_survey(bundle->profile.data, bundle->profile.len, &head, &total, err);
-    uint64_t runs = profile_runs(&head);
-    vec_each (run, &bundle->runs)
-        runs = saturating_add(runs, run->origin.runs);
-    row_put_u64(out, BUNDLE_SIGNATURE, BUNDLE_VERSION);
+    uint64_t runs = profile_runs(&head), origins = head.origins.len;
+    bool has_sums = false;
+    vec_each (run, &bundle->runs) {
+        const size_t members = run->members.origins.len;
+        runs = saturating_add(runs, members ? profile_runs(&run->members) : run->origin.runs);
+        origins += members ? members : 1;
+        has_sums |= members > 0;
+    }
+    row_put_str(out, BUNDLE_SIGNATURE, has_sums ? BUNDLE_VERSION_WITH_SUMS : BUNDLE_VERSION);
     row_put_str(out, "package", bundle->package);
     row_put_u64(out, "runs", runs);
-    row_put_u64(out, "origins", head.origins.len + bundle->runs.len);
+    row_put_u64(out, "origins", origins);
     row_put_u64(out, "counts", total);
     vec_each (target, &head.targets)
         row_put_str(out, "target", target->name);
-    vec_each (run, &bundle->runs) {
-        row_begin(out, "run-file");
-        row_hex(out, run->origin.id);
-        row_u64(out, count_scale((uint64_t)BUNDLE_WEIGHT_UNIT, run->weight));
-        row_end(out);
-    }
+    vec_each (run, &bundle->runs)
+        list_run_file(run, out);
     const uint64_t checksum = hash_bytes(buf_str(out), out->len);
     row_begin(out, "checksum");
     row_hex(out, checksum);
     row_end(out);
     profile_clear(&head);
+    if (ok && out->len > BUNDLE_MANIFEST_MAX_BYTES)
+        return fail_invalid(err, "its manifest would pass the limit of %d bytes",
+                            BUNDLE_MANIFEST_MAX_BYTES);
     return ok && (!out->failed || fail_memory(err));
 }
 

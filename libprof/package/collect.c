@@ -46,6 +46,9 @@ bool collect_bundled_run(const struct package *package, const struct bundle_run 
         return fail_as(err, cause.code, "a run file in it: %s%s", cause.message,
                        cause.code == PROF_ERROR_NOT_FOUND ? "; import it where that was made" : "");
     profile_scale(profile, run->weight);
+    vec_free(&profile->origins);
+    if (!bundle_run_list_origins(run, profile))
+        return fail_memory(err);
     return profile_is_plausible(profile, err);
 }
 

@@ -53,7 +53,7 @@ static bool make_public(const struct publisher *publisher, const char *operand,
     if (ok && !profile_total(&profile))
         ok = fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts to publish", operand);
     while (bundle->runs.len)
-        buf_free(&bundle->runs.at[--bundle->runs.len].data);
+        bundle_run_clear(&bundle->runs.at[--bundle->runs.len]);
     if (ok)
         ok = bundle_set_profile(bundle, bundle->package, &profile, err);
     profile_clear(&profile);

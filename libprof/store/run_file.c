@@ -222,8 +222,9 @@ static void add_public_entries(struct run_layout *layout, struct buf *out)
     }
 }
 
-static void seal_packed(struct run_header *header, size_t len)
+void run_file_seal(void *data, size_t len)
 {
+    struct run_header *header = data;
     struct run_record *record = (struct run_record *)records_of(header, len).at;
     record->size = le32_of((uint32_t)((uint8_t *)header + len - (uint8_t *)(record + 1)));
     record_seal(record, header->origin);
@@ -247,8 +248,20 @@ bool run_file_pack(const void *data, size_t len, bool is_public, struct buf *out
         ok = !out->failed || fail_memory(err);
     }
     if (ok)
-        seal_packed((struct run_header *)(out->data + start), out->len - start);
+        run_file_seal(out->data + start, out->len - start);
     space_release(&merged);
     layout_clear(&layout);
     return ok;
+}
+
+bool run_file_list_kinds(const void *data, struct buf *kinds)
+{
+    struct run_layout layout = {0};
+    const bool is_sound = read_layout(data, &layout, NULL);
+    for (size_t i = 0; is_sound && i < layout.functions.len; i++)
+        for (uint8_t kind = 0; kind < COUNTER_KINDS; kind++)
+            for (uint32_t left = layout.functions.at[i].key.sizes[kind]; left; left--)
+                buf_add_u8(kinds, kind);
+    layout_clear(&layout);
+    return is_sound && !kinds->failed;
 }

@@ -30,5 +30,12 @@ bool run_file_decode(const void *data, size_t len, struct run_summary *summary, 
  * that can hold a user's data are left out.
  */
 bool run_file_pack(const void *data, size_t len, bool is_public, struct buf *out, prof_error *err);
+/* Fills in the sizes and checksums of a file that was put together from one record's parts. */
+void run_file_seal(void *data, size_t len);
+/*
+ * Appends a byte for each counter, its enum counter_kind. run_file_decode must have accepted the
+ * header. False if the list of functions is damaged or memory is short.
+ */
+bool run_file_list_kinds(const void *data, struct buf *kinds);
 
 #endif
