@@ -59,8 +59,23 @@ bool guest_is_filtered(void)
     return own < 0 || (own > 0 && own != count_filters("/proc/1/status"));
 }
 
-/* A page that the kernel empties in every copy of the process, however that is made. */
-static struct space original;
+uint8_t *guest_copy_mark(uint8_t *shared)
+{
+    enum { WIPE_ON_FORK = 18 };
+    struct space page;
+    if (shared && *shared)
+        return shared;
+    if (!space_get(&page, 1))
+        return NULL;
+    syscall(SYS_madvise, page.data, page.size, WIPE_ON_FORK);
+    *page.data = 1;
+    return page.data;
+}
+
+void guest_release_mark(uint8_t *mark)
+{
+    space_release(&(struct space){.data = mark, .size = 1});
+}
 
 static enum { EXIT_UNWATCHED, EXIT_WATCHED, EXIT_BEGUN, UNLOADING } ending;
 
@@ -83,40 +98,19 @@ __attribute__((destructor)) static void note_unloading(void)
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *dso);
 
-void guest_arrive(bool filtered, bool after_unloading)
+/*
+ * Only an earlier unloading tells that dlopen is loading this library. So its first load keeps its
+ * mappings for good, and later ones give theirs back.
+ */
+void guest_watch_for_unloading(void)
 {
-    enum { WIPE_ON_FORK = 18 };
-    if (!filtered && space_get(&original, 1)) {
-        syscall(SYS_madvise, original.data, original.size, WIPE_ON_FORK);
-        *original.data = 1;
-    }
-    /*
-     * Nothing else tells that dlopen is loading this library. So its first load keeps its mappings
-     * for good, and only later ones give theirs back.
-     */
-    if (after_unloading && HOOK_OWN_HANDLE && __cxa_atexit(note_exit, NULL, HOOK_OWN_HANDLE) == 0)
+    if (HOOK_OWN_HANDLE && __cxa_atexit(note_exit, NULL, HOOK_OWN_HANDLE) == 0)
         ending = EXIT_WATCHED;
-}
-
-bool guest_is_unseen_copy(void)
-{
-    return original.data && !*original.data;
-}
-
-void guest_seen_in_child(void)
-{
-    if (original.data)
-        *original.data = 1;
 }
 
 bool guest_is_being_unloaded(void)
 {
     return ending == UNLOADING;
-}
-
-void guest_release(void)
-{
-    space_release(&original);
 }
 
 void guest_pause(unsigned round)

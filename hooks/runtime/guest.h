@@ -12,15 +12,17 @@
 /* Whether a filter may be in force already. Makes only calls that the loader has just made. */
 HOOK_INTERNAL bool guest_is_filtered(void);
 
-/* For the constructor. `after_unloading`: the process has unloaded some library before. */
-HOOK_INTERNAL void guest_arrive(bool filtered, bool after_unloading);
-/* Whether this is a copy of the process, with its unsaved counts, that no fork handler has seen. */
-HOOK_INTERNAL bool guest_is_unseen_copy(void);
-/* For the child's fork handler. */
-HOOK_INTERNAL void guest_seen_in_child(void);
+/*
+ * A byte that is 1 until the kernel empties it, as it does in every copy of the process, however
+ * that is made. Gives `shared`, another guest's, if that will do; else a new one, or NULL.
+ */
+HOOK_INTERNAL uint8_t *guest_copy_mark(uint8_t *shared);
+HOOK_INTERNAL void guest_release_mark(uint8_t *mark);
+
+/* For the constructor of a library in a process that has unloaded some library before. */
+HOOK_INTERNAL void guest_watch_for_unloading(void);
 /* For the last destructor. True only within dlclose, which is about to call munmap itself. */
 HOOK_INTERNAL bool guest_is_being_unloaded(void);
-HOOK_INTERNAL void guest_release(void);
 /* Spins for very roughly 2^round milliseconds. */
 HOOK_INTERNAL void guest_pause(unsigned round);
 

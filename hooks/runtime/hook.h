@@ -46,6 +46,7 @@ enum hook_event {
     HOOK_SWITCH_USER, /* the effective user is about to change, perhaps only for a while */
     HOOK_CONFINE,     /* a system call filter is about to be installed */
     HOOK_RELEASE,     /* installing it has failed */
+    HOOK_EXIT, /* the program's destructors have run, so no library will be unmapped any more */
 };
 
 /* Tells every instrumented binary in the process. Safe in a signal handler. */

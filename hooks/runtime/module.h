@@ -12,7 +12,7 @@
 
 #include "format.h"
 
-enum { HOOK_MAX_PARTS = 32, HOOK_PATH_SIZE = 4096 };
+enum { HOOK_MAX_PARTS = 32, HOOK_PATH_SIZE = 4096, HOOK_REVISION = 2 };
 
 /* The inbox holds two, so that a new one can be written while the last is in force. */
 struct hook_offer {
@@ -36,7 +36,8 @@ struct hook_part {
 
 struct hook_module {
     uint32_t part_count; /* 0 until the runtime has started */
-    uint32_t secure;     /* a setuid program, or the like */
+    uint16_t secure;     /* a setuid program, or the like */
+    uint16_t revision;   /* HOOK_REVISION; 0 or 1 in the first release */
     uint64_t address;    /* its own: a binary that is merely mapped has none */
     uint64_t member;     /* its place in the ring of the process's runtimes, or 0 */
     struct hook_part parts[HOOK_MAX_PARTS];

@@ -124,6 +124,7 @@ static bool start_parts(uint64_t offer_size, bool confined)
     if (!added_parts)
         return false;
     module->address = (uintptr_t)module;
+    module->revision = HOOK_REVISION;
     module->secure = getauxval(AT_SECURE) != 0;
     choose_store(module, confined);
     if (!confined)

@@ -17,16 +17,17 @@
 /* About a second. */
 enum { LOCK_PAUSES = 250, PAUSE_ROUND = 2 };
 
-/* Other binaries see this one; like struct hook_module, it changes only with HOOK_NOTE_TYPE. */
+/* Other binaries see this one, those of other releases too, so it can only be added to. */
 struct ring_member {
     struct ring_member *next; /* NULL outside the ring */
     void (*handle)(enum hook_event event);
-    int announcing; /* threads that are going round the ring from here */
-    int filters;    /* while there is one, any system call may be fatal */
+    int announcing;     /* threads that are going round the ring from here */
+    int filters;        /* while there is one, any system call may be fatal */
+    uint8_t *copy_mark; /* a guest's, or NULL; see guest_copy_mark. Only from HOOK_REVISION 2 */
 };
 
 static struct ring_member self;
-static bool started, is_program, is_guest;
+static bool started, is_program, is_guest, exiting;
 static int busy;
 static long own_pid;
 
@@ -69,6 +70,12 @@ static void safely(void (*work)(void))
     errno = program_errno;
 }
 
+/* Whether this guest is in a copy of the process that no fork handler has seen. */
+static bool is_unseen_copy(void)
+{
+    return self.copy_mark && !*self.copy_mark;
+}
+
 /*
  * A child that no fork handler has seen is mostly vfork's, and leaves the saving to its parent:
  * they share their counters, or, under an emulator, the child has a copy of what is not yet saved.
@@ -76,15 +83,15 @@ static void safely(void (*work)(void))
  */
 static void save_unless_borrowed(void)
 {
-    if (is_guest ? !guest_is_unseen_copy() : syscall(SYS_getpid) == own_pid)
+    if (is_guest ? !is_unseen_copy() : syscall(SYS_getpid) == own_pid)
         parts_save();
 }
 
 static void note_own_process(void)
 {
-    if (is_guest)
-        guest_seen_in_child();
-    else if (!self.filters)
+    if (self.copy_mark)
+        *self.copy_mark = 1;
+    if (!is_guest && !self.filters)
         own_pid = syscall(SYS_getpid);
 }
 
@@ -108,6 +115,8 @@ static void handle(enum hook_event event)
     }
     if (event == HOOK_RELEASE)
         ADD(self.filters, -1);
+    if (event == HOOK_EXIT)
+        exiting = true;
 }
 
 static void before_fork(void)
@@ -127,6 +136,7 @@ struct loader_survey {
     bool program_is_ours; /* profctl linked it, so we will hear of the filters that it installs */
     bool after_unloading;
     struct ring_member *other;
+    uint8_t *copy_mark; /* the other's */
     struct binary_size own_size;
 };
 
@@ -164,6 +174,7 @@ static int survey_binary(struct dl_phdr_info *binary, size_t info_size, void *co
         is_program = at_program;
     } else if (module && module->member) {
         survey->other = (struct ring_member *)(uintptr_t)module->member;
+        survey->copy_mark = module->revision >= 2 ? survey->other->copy_mark : NULL;
     }
     return survey->other && survey->own_size.code;
 }
@@ -229,7 +240,9 @@ static bool start_as_guest(const struct loader_survey *survey)
     const bool filtered = !trusted_variable("PROFCTL_FILTER_IS_HARMLESS=") && guest_is_filtered();
     if (!parts_start_as_guest(survey->own_size, filtered))
         return false;
-    guest_arrive(filtered, survey->after_unloading && !is_program);
+    self.copy_mark = filtered ? NULL : guest_copy_mark(survey->copy_mark);
+    if (survey->after_unloading && !is_program)
+        guest_watch_for_unloading();
     return true;
 }
 
@@ -258,13 +271,14 @@ __attribute__((constructor(HOOK_START_PRIORITY))) static void start(void)
 
 static void save_and_finish(void)
 {
-    if (!guest_is_unseen_copy() && parts_have_news())
+    if (!is_unseen_copy() && parts_have_news())
         parts_save();
     /* A program's memory is about to go anyway; a library may be loaded again and again. */
     const bool free_memory = is_guest ? guest_is_being_unloaded() : !is_program;
     parts_finish(free_memory);
-    if (free_memory)
-        guest_release();
+    if (free_memory && self.next == &self)
+        guest_release_mark(self.copy_mark);
+    self.copy_mark = NULL;
 }
 
 __attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
@@ -272,6 +286,11 @@ __attribute__((destructor(HOOK_FINISH_PRIORITY))) static void finish(void)
     const int program_errno = errno;
     if (!self.next)
         return;
+    /* Tidying up a hundred idle libraries would be much of the cost of a short-lived child. */
+    if (exiting && (is_stopped_by_filter() || !parts_have_news()))
+        return;
+    if (is_program)
+        profctl_announce(HOOK_EXIT);
     safely(save_and_finish);
     leave();
     STORE(self.next, NULL);
