@@ -38,6 +38,11 @@ bool remake_gives_same(const struct remake *remake, const char *object)
     return false;
 }
 
+static bool is_link(const struct logged_call *call)
+{
+    return call->binary || call->inputs.len;
+}
+
 /* A plain build has no hash of its text on record, but then equal objects are the proof. */
 static bool sources_are_same(const struct remake *remake, const struct logged_call *call)
 {
@@ -53,7 +58,7 @@ static bool sources_are_same(const struct remake *remake, const struct logged_ca
 /* Remade files keep their times, so a newer input is one that the build itself has changed. */
 static bool inputs_are_same(const struct remake *remake, const struct logged_call *call)
 {
-    const struct path old = aside_path(remake->aside, call->binary);
+    const struct path old = aside_path(remake->aside, call->wrote.at->path);
     struct strv inputs = {0};
     outputs_linked_by(call, &inputs);
     bool same = !inputs.failed && file_digest(old.s) == call->wrote.at->digest;
@@ -71,7 +76,7 @@ static bool may_repeat(const struct remake *remake, const struct logged_call *ca
         if (!path_below(path_absolute(file->path).s, remake->aside->root.s) ||
             file_time_us(file->path))
             return false;
-    if (call->binary ? !inputs_are_same(remake, call) : call->sources.len != call->wrote.len)
+    if (is_link(call) ? !inputs_are_same(remake, call) : call->sources.len != call->wrote.len)
         return false;
     return sources_are_same(remake, call);
 }
@@ -279,12 +284,30 @@ static bool is_binary(const struct remake *remake, const char *path)
     return false;
 }
 
+/* Adds what the last link of this file took, if that is set aside too. */
+static void add_inputs(const struct remake *remake, const char *path, struct strv *paths)
+{
+    const struct logged_call *last = NULL;
+    vec_each (call, &remake->history->log.calls)
+        if (call->wrote.len && str_eq(call->wrote.at->path, path))
+            last = call;
+    if (last)
+        vec_each (input, &last->inputs)
+            if (path_below(*input, remake->aside->root.s) &&
+                fs_exists(aside_path(remake->aside, *input).s) && !strv_has(paths, *input))
+                strv_add(paths, *input);
+}
+
 bool remake_files(const struct remake *remake, const struct strv *asked)
 {
     struct strv all = {0}, *paths = &all;
     strv_extend(paths, asked->at);
-    vec_each (path, asked)
-        add_thin_members(*path, aside_path(remake->aside, *path).s, paths);
+    for (size_t i = 0; i < paths->len; i++) {
+        const char *path = paths->at[i];
+        add_inputs(remake, path, paths);
+        if (path_below(path, remake->aside->root.s))
+            add_thin_members(path, aside_path(remake->aside, path).s, paths);
+    }
     struct map chosen = {0};
     choose_calls(remake, paths, &chosen);
     repeat_calls(remake, &chosen, false);
