@@ -29,6 +29,19 @@ static void pass_on(int number, siginfo_t *info, void *unused)
         kill(running_child, number);
 }
 
+static void catch_stops(int flags, struct sigaction before[COUNT_OF(stop_signals)])
+{
+    const struct sigaction forward = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | flags};
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (sigaction(stop_signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
+            sigaction(stop_signals[i], &forward, NULL);
+}
+
+void proc_defer_stops(void)
+{
+    catch_stops(SA_RESTART, (struct sigaction[COUNT_OF(stop_signals)]){0});
+}
+
 int proc_interrupted(void)
 {
     return stop_signal;
@@ -154,10 +167,7 @@ bool proc_run(const struct proc *proc, struct proc_result *result, prof_error *e
     const int read_ends[2] = {out[0], errors[0]}, write_ends[2] = {out[1], errors[1]};
 
     struct sigaction before[COUNT_OF(stop_signals)];
-    const struct sigaction forward = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        if (sigaction(stop_signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
-            sigaction(stop_signals[i], &forward, NULL);
+    catch_stops(0, before);
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would discard the exit status */
 
     pid_t pid = 0;

@@ -35,7 +35,9 @@ bool proc_run(const struct proc *proc, struct proc_result *result, prof_error *e
 bool proc_check(struct proc proc, prof_error *err);
 /* The same, for a program that inherits its folder and environment. `out` may be NULL. */
 bool proc_output(char *const *argv, struct buf *out, prof_error *err);
-/* The signal that asked us to stop during some proc_run, or 0. */
+/* From now on those signals are only noted between programs too. */
+void proc_defer_stops(void);
+/* The signal that asked us to stop, or 0. */
 int proc_interrupted(void);
 
 /* Microseconds since the epoch. */

@@ -109,6 +109,7 @@ struct toolchain {
     const char *name, *title; /* as the names of its targets begin; as people write it */
     const struct driver *driver;
     const struct backend *backend;
+    const char *ident;         /* text by which its compilers sign an object; may be NULL */
     const char *version_label; /* under which the driver's answer gives the major version */
     /* The target whose counts serve any of its compilers that has none of its own; may be NULL. */
     const char *any_target;

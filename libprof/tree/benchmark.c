@@ -8,7 +8,6 @@
 #include "base/proc.h"
 #include "base/vec.h"
 #include "tree/aside.h"
-#include "tree/interrupt.h"
 #include "tree/outputs.h"
 
 enum { MIN_PAIRS = 6, MAX_PAIRS = 30, BUDGET_US = 30000000, CLOCK_SLACK_US = 20000 };
@@ -123,9 +122,9 @@ static bool time_once(const struct compare_request *request, const struct stash 
                               .quiet = true};
     if (!stash_restore(stash, stash == request->plain ? request->optimized : request->plain, err))
         return false;
-    if (!interrupt_signal() && !proc_run(&proc, &ended, err))
+    if (!proc_interrupted() && !proc_run(&proc, &ended, err))
         return false;
-    if (interrupt_signal())
+    if (proc_interrupted())
         return fail(err, "interrupted");
     *us = (double)ended.wall_us + 1;
     return ended.status == 0 ||

@@ -7,6 +7,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/proc.h"
 #include "package/code_check.h"
 #include "package/collect.h"
 #include "package/commit.h"
@@ -14,7 +15,6 @@
 #include "package/status.h"
 #include "record/used.h"
 #include "training/training.h"
-#include "tree/interrupt.h"
 #include "tree/name.h"
 #include "tree/outputs.h"
 #include "tree/renewal.h"
@@ -244,8 +244,8 @@ static bool run_clean(struct tree *tree)
 static bool run_command(struct tree *tree)
 {
     struct strv env = {0}, argv = {0};
-    if (interrupt_signal()) {
-        tree->result->status = STATUS_SIGNAL + interrupt_signal();
+    if (proc_interrupted()) {
+        tree->result->status = STATUS_SIGNAL + proc_interrupted();
         return true;
     }
     bool ok = intercept_environment(&tree->session, &env, tree->err) &&
@@ -315,8 +315,9 @@ static bool strike_off(struct tree *tree, const struct build_log *log)
     package->command = tree->before.command;
     package->one_in = tree->before.one_in;
     package->optimized_too = tree->before.optimized_too;
-    return package_set_text(&package->reason, tree->before.reason, tree->err) &&
-           package_save(package, tree->err);
+    if (!package_set_text(&package->reason, tree->before.reason, tree->err))
+        return false;
+    return package_save(package, tree->err);
 }
 
 static bool commit(struct tree *tree, const struct build_log *log)
@@ -446,7 +447,7 @@ bool tree_build(struct store *store, const struct tree_request *request, struct 
     const int claim = store_claim_package(store, name.s, err);
     if (claim < 0)
         return false;
-    interrupt_defer();
+    proc_defer_stops();
     bool ok = fs_make_temp_dir(NULL, &tree.session.dir, err);
     if (ok) {
         ok = run_in_session(&tree);

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/proc.h"
 #include "object/archive.h"
 #include "object/note.h"
 #include "toolchain/registry/registry.h"
 #include "tree/ageing.h"
-#include "tree/interrupt.h"
 #include "tree/outputs.h"
 #include "tree/stale.h"
 
@@ -276,12 +276,12 @@ bool renewal_mend(struct renewal *renewal, int status)
     list_missing(renewal, &missing);
     bool again = false;
     /* The command may have been killed, or may not have started. */
-    if (missing.len && status < STATUS_CANNOT_RUN && !interrupt_signal())
+    if (missing.len && status < STATUS_CANNOT_RUN && !proc_interrupted())
         again = status ? mend_failure(renewal, &missing, status) : mend_success(renewal, &missing);
     if (again)
         mark_calls_seen(renewal);
     strv_free(&missing);
-    return again && !interrupt_signal();
+    return again && !proc_interrupted();
 }
 
 /* A plain build could neither link these nor make them again. */

@@ -2,9 +2,9 @@
 
 #include <sys/stat.h>
 
+#include "base/proc.h"
 #include "package/lifecycle.h"
 #include "tree/ageing.h"
-#include "tree/interrupt.h"
 #include "tree/outputs.h"
 #include "tree/remake.h"
 
@@ -17,7 +17,7 @@ static bool stopped_halfway(const struct build_log *log)
         if (call->wrote.len)
             ends_with_link = call->binary != NULL;
     }
-    return !ends_with_link || interrupt_signal();
+    return !ends_with_link || proc_interrupted();
 }
 
 /* When the build last wrote what looks like a stamp. Automake's only mark that a folder exists. */

@@ -38,11 +38,12 @@ static void count_calls(const struct build_log *log, size_t first_call, struct t
     }
 }
 
+/* Not so an assembler's object, which could have no counters anyway. */
 static bool is_compiled_c(const void *data, size_t len)
 {
-    const char *const marks[] = {"GCC: (", "clang version ", "BC\xc0\xde"};
-    for (size_t i = 0; len && i < COUNT_OF(marks); i++)
-        if (memmem(data, len, marks[i], strlen(marks[i])))
+    registry_each (toolchain, toolchains)
+        if (len && toolchain->ident &&
+            memmem(data, len, toolchain->ident, strlen(toolchain->ident)))
             return true;
     return false;
 }

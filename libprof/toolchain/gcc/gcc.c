@@ -18,6 +18,7 @@ const struct toolchain gcc_toolchain = {
     .driver = &cc_driver,
     .backend = &gcc_backend,
     .trace = record_gcc,
+    .ident = "GCC: (",
     .version_label = "__GNUC__",
     .instrument = gcc_instrument,
     .describe = gcc_describe,

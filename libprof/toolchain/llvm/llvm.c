@@ -33,6 +33,7 @@ const struct toolchain clang_toolchain = {
     .driver = &cc_driver,
     .backend = &llvm_backend,
     .trace = record_clang,
+    .ident = "clang version ",
     .version_label = "__clang_major__",
     .any_target = LLVM_ANY_TARGET,
     .instrument = llvm_instrument,
