@@ -299,7 +299,9 @@ static bool commit_instrumented(struct tree *tree, const struct build_log *log)
         return false;
     if (!review_binaries(tree->store, log, package, tree->err))
         return false;
-    const struct ended_build ended = {PHASE_INSTRUMENTED, "", tree->result->status ? NULL : log};
+    const bool is_whole = tree->result->status == 0 || package_last_build(package)->finished;
+    const struct ended_build ended = {PHASE_INSTRUMENTED, is_whole ? "" : UNFINISHED,
+                                      tree->result->status ? NULL : log};
     return package_commit(tree->store, package, &ended, tree->err);
 }
 

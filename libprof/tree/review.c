@@ -202,6 +202,16 @@ static bool sources_are_gone(const struct logged_call *call, const char *root)
     return call->sources.len > 0;
 }
 
+/* Where the binary is now, if the build has renamed it. */
+static const char *place_of(const struct build_log *log, const struct logged_call *link)
+{
+    if (link->wrote.len && !fs_exists(link->binary))
+        vec_each (file, &log->made)
+            if (file->digest == link->wrote.at->digest)
+                return file->path;
+    return link->binary;
+}
+
 bool review_binaries(struct store *store, const struct build_log *log, struct package *package,
                      prof_error *err)
 {
@@ -217,18 +227,19 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
         const struct logged_call *call = &log->calls.at[i];
         if (!call->binary || map_get(&seen, hash_str(call->binary)))
             continue;
+        const char *path = place_of(log, call);
         ok = map_put(&seen, hash_str(call->binary)) || fail_memory(err);
-        if (ok && call->no_twin && (packed_away || fs_exists(call->binary)))
-            ok = package_add_twinless(package, call->binary, call->no_twin) || fail_memory(err);
+        if (ok && call->no_twin && (packed_away || fs_exists(path)))
+            ok = package_add_twinless(package, path, call->no_twin) || fail_memory(err);
         /* One that is gone was moved, unless it has run or its sources are gone too. */
         if (!ok || !call->binary_id ||
-            (!packed_away && !fs_exists(call->binary) &&
+            (!packed_away && !fs_exists(path) &&
              (has_runs(files, call->binary_id) || sources_are_gone(call, root))))
             continue;
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)
-            *binary = (struct package_binary){call->binary_id, strdup(call->binary), call->shared,
-                                              call->service};
+            *binary =
+                (struct package_binary){call->binary_id, strdup(path), call->shared, call->service};
         ok = (binary && binary->path) || fail_memory(err);
     }
     if (ok)

@@ -1,6 +1,7 @@
 /* One call of an optimised build. */
 #include <stdio.h>
 
+#include "toolchain/registry/registry.h"
 #include "wrapper/attempt.h"
 
 static bool choose_target(struct compiler *compiler, const struct profile_file *snapshot,
@@ -52,6 +53,10 @@ void wrap_optimize(struct wrap *wrap)
         attempt(wrap, 0);
         rescue_link(wrap, 0);
     }
+    /* The review of the outputs reports the counters; a failure would leave no program at all. */
+    if (link_failed(wrap) && backend_blamed_in(buf_str(&wrap->result->errors)))
+        link_without_runtime(wrap, "it links instrumented code",
+                             wrap->call.shared || !wrap->call.bare);
     toolchain->finish(&wrap->job);
     profile_file_close(snapshot);
 }

@@ -14,7 +14,10 @@ part_rule() {
     local name=$1 compile="\$(CC) \$(CFLAGS) -DNAME=$1 -c part.c -o $1.o" value=$((RANDOM % 50 + 2))
     case $((RANDOM % 3)) in
     0) rule "$name.o" part.c "$compile -DVALUE=$value" ;;
-    1) rule "$name.o" part.c "echo '#define VALUE $value' >value.h && $compile -I." ;;
+    1)
+        rule "$name.o" part.c "echo '#define VALUE $value' >value.h && $compile -I."
+        [ "$name" != one ] || regenerates=true
+        ;;
     2)
         mkdir "$name.d" && echo "#define VALUE $value" >"$name.d/value.h"
         rule "$name.o" part.c "CPATH=$name.d $compile"
@@ -42,10 +45,10 @@ library_rule() {
     fi
 }
 
-# generate: fills the current folder, and sets `targets` and `guarded`.
+# generate: fills the current folder, and sets `targets`, `guarded` and `regenerates`.
 generate() {
     local linked needed after=''
-    targets=()
+    targets=() regenerates=false
     cat >part.c <<'END'
 #ifndef VALUE
 #include <value.h>

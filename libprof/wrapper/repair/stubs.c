@@ -51,7 +51,8 @@ bool plain_link_prepare(const struct session *session, const struct plain_link *
                         struct path *stubs, prof_error *err)
 {
     *stubs = (struct path){""};
-    struct undo *undo = undo_begin(session, link->args);
+    /* In an optimised build the counters are an earlier build's, and its own objects are sound. */
+    struct undo *undo = session->mode == MODE_OPTIMIZE ? NULL : undo_begin(session, link->args);
     struct path obstacle = {""};
     if (undo) {
         undo_objects(undo, (struct undo_choice){0});
