@@ -13,7 +13,7 @@ static int evaluate(const struct cli_command *self, char **args, bool force)
     const bool ok = emerge_line_parse(args, &line, &err);
     const struct evaluate_request request = {line.packages.len ? line.packages.at
                                                                : (char *[]){NULL},
-                                             line.options.at, force, line.pretend};
+                                             line.options.at, force, .pretend = line.pretend};
     const int status = ok ? cli_evaluate(self, &request) : cli_fail(&err);
     emerge_line_clear(&line);
     return status;

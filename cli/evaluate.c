@@ -4,7 +4,7 @@
 
 #include "base/proc.h"
 #include "manager/manager.h"
-#include "plan/evaluate.h"
+#include "plan/distribution.h"
 #include "report/table.h"
 
 static double matched_of(const struct evaluation *item)
@@ -14,7 +14,8 @@ static double matched_of(const struct evaluation *item)
 
 static struct strv artifacts_of(const struct evaluation *item)
 {
-    const bool built = item->verdict == VERDICT_OPTIMIZED || item->verdict == VERDICT_PLAIN;
+    const bool built =
+        item->verdict >= VERDICT_OPTIMIZED && item->verdict <= VERDICT_PLAIN && !item->installed;
     return recipe_values(built ? &item->package.recipe : &(struct strv){0}, "artifact");
 }
 
@@ -32,6 +33,7 @@ static void print_json(const evaluation_list *plan)
         json_str(&json, "reason", item->reason.len ? buf_str(&item->reason) : NULL);
         json_double(&json, "matched", matched_of(item));
         json_strs(&json, "artifacts", artifacts.at);
+        json_bool(&json, "installed", item->installed);
         json_end_object(&json);
         strv_free(&artifacts);
     }
@@ -54,6 +56,8 @@ static bool print_table(const evaluation_list *plan, bool pretend)
         struct strv artifacts = artifacts_of(item);
         struct buf note = {0};
         buf_add_str(&note, buf_str(&item->reason));
+        if (item->installed)
+            buf_add_str(&note, note.len ? "; installed" : "installed");
         if (artifacts.len)
             buf_add_str(&note, note.len ? "; made" : "made");
         vec_each (path, &artifacts)
@@ -78,11 +82,12 @@ static int carry_out(evaluation_list *plan, const struct evaluate_request *reque
     bool failed = false, waiting = false;
     vec_each (item, plan) {
         if (verdict_is_planned(item->verdict) && !proc_interrupted()) {
-            cli_say("rebuilding %s %s: %s", item->package.name, item->package.version,
-                    buf_str(&item->reason));
+            cli_say("%s %s %s: %s", item->verdict == VERDICT_INSTALL ? "installing" : "rebuilding",
+                    item->package.name, item->package.version, buf_str(&item->reason));
             evaluate_package(cli_store(), item, request->options);
         }
         failed |= item->verdict == VERDICT_FAILED || verdict_is_planned(item->verdict);
+        failed |= item->verdict == VERDICT_PLAIN && request->mode;
         waiting |= item->verdict == VERDICT_WAITING;
     }
     return failed ? CLI_FAILED : waiting && *request->names ? CLI_NO_PROFILE : CLI_OK;
@@ -94,10 +99,12 @@ int cli_evaluate(const struct cli_command *self, const struct evaluate_request *
         return cli_usage_error(self, "name the packages to force");
     evaluation_list plan = {0};
     prof_error err;
-    if (!evaluate_plan(cli_store(), request->names, request->force, &plan, &err)) {
+    if (request->mode ? !distribution_plan(cli_store(), request->names, request->mode, &plan, &err)
+                      : !evaluate_plan(cli_store(), request->names, request->force, &plan, &err)) {
         evaluate_clear(&plan);
         return cli_fail(&err);
     }
+    distribution_judge(&plan, request->install);
     int status = request->pretend ? CLI_OK : carry_out(&plan, request);
     if (cli_common.json)
         print_json(&plan);
@@ -116,6 +123,8 @@ static int run(const struct cli_command *self, char **argv)
         {"force", 0, NULL,
          "Take the named packages even if they have not run enough, or once failed",
          .flag = &request.force},
+        {"install", 0, NULL, "Install the new packages with apt, pacman or rpm",
+         .flag = &request.install},
         {"pretend", 0, NULL, "Only show the plan", .flag = &request.pretend},
         {0},
     };
@@ -125,7 +134,7 @@ static int run(const struct cli_command *self, char **argv)
 
 const struct cli_command cmd_evaluate = {
     .name = "evaluate",
-    .usage = "[PKG...] [--force] [--pretend]",
+    .usage = "[PKG...] [--force] [--install] [--pretend]",
     .summary = "Rebuild every ready package as it was built, with its profile",
     .run = run,
 };

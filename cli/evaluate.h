@@ -1,4 +1,4 @@
-/* What evaluate shares with emerge. */
+/* What evaluate shares with emerge and rebuild. */
 #ifndef CLI_EVALUATE_H
 #define CLI_EVALUATE_H
 
@@ -7,7 +7,8 @@
 struct evaluate_request {
     char *const *names;
     char *const *options; /* for the package manager; may be NULL */
-    bool force, pretend;
+    bool force, pretend, install;
+    const char *mode; /* if set, the names are of installed packages, to be built in this mode */
 };
 
 /* Gives the exit status. */

@@ -7,6 +7,8 @@
 #include "report/escape.h"
 #include "report/json.h"
 #include "stage/pack.h"
+#include "stage/resume.h"
+#include "system/system.h"
 
 static void need_operands(const struct cli_command *self, const struct cli_option *options,
                           char **argv, size_t least)
@@ -29,6 +31,7 @@ static int begin(const struct cli_command *self, char **argv)
                                     .version = "",
                                     .root = "."};
     uint64_t user = UINT64_MAX;
+    bool resumes = false;
     const struct cli_option options[] = {
         {"manager", 0, "NAME", "The package manager", .text = &request.manager},
         {"package", 'p', "PKG", "The package's name", .text = &request.package},
@@ -39,6 +42,7 @@ static int begin(const struct cli_command *self, char **argv)
         {"bundle", 0, "FILE", "Optimise with this, and use no store", .text = &request.bundle},
         {"compiler", 0, "CC", "The default compiler", .text = &request.compiler},
         {"user", 0, "UID", "Who runs the build", .count = &user},
+        {"resume", 0, NULL, "The objects of the build before are kept", .flag = &resumes},
         {0},
     };
     need_operands(self, options, argv, 1);
@@ -50,7 +54,9 @@ static int begin(const struct cli_command *self, char **argv)
     request.user = request.has_user ? (uid_t)user : 0;
     struct stage stage;
     prof_error err;
-    const bool ok = stage_begin(cli_store(), &request, &stage, &err);
+    bool ok = stage_begin(cli_store(), &request, &stage, &err);
+    if (ok && stage.wrapped)
+        ok = resume_begin(cli_store(), &stage, resumes, &err);
     puts(ok ? mode_word(&stage) : "off");
     stage_clear(&stage);
     return ok ? CLI_OK : cli_fail(&err);
@@ -146,6 +152,7 @@ static int installed(const struct cli_command *self, char **argv)
 static bool commit_stage(struct stage *stage, char **entries, prof_error *err)
 {
     strv_extend(&stage->package.recipe, entries);
+    system_identify_artifacts(&stage->package);
     return stage_commit(cli_store(), stage, err);
 }
 
@@ -170,7 +177,9 @@ static int commit(const struct cli_command *self, char **argv)
 static bool fail_stage(struct stage *stage, char **operands, prof_error *err)
 {
     (void)operands;
-    return stage_failed(cli_store(), stage, err);
+    if (!stage_failed(cli_store(), stage, err))
+        return false;
+    return resume_keep_failed(cli_store(), stage, err);
 }
 
 static int failed(const struct cli_command *self, char **argv)

@@ -4,7 +4,7 @@
 
 /* One package's damaged record does not hide the others. */
 static int report_package(const struct store *store, const struct run_list *list, const char *name,
-                          struct json *json)
+                          struct inventory *inventory, struct json *json)
 {
     struct package package;
     struct package_status status = {0};
@@ -15,6 +15,8 @@ static int report_package(const struct store *store, const struct run_list *list
         ok = fail(&err, "%s has no package '%s'", store->dir.s, name);
     if (ok)
         ok = status_of(store, &package, files, &status, &err);
+    if (ok)
+        status.installed = installation_of(inventory, &package);
     if (ok && cli_common.json)
         report_status_json(json, store, &package, &status);
     else if (ok)
@@ -28,6 +30,7 @@ static int report_all(const struct store *store, const struct run_list *list,
                       const struct strv *names, FILE *out)
 {
     struct json json = {.out = out};
+    struct inventory inventory = {0};
     int status = CLI_OK;
     if (cli_common.json) {
         json_object(&json, NULL);
@@ -39,8 +42,9 @@ static int report_all(const struct store *store, const struct run_list *list,
                 store->dir.s);
     }
     vec_each (name, names)
-        if (report_package(store, list, *name, &json) != CLI_OK)
+        if (report_package(store, list, *name, &inventory, &json) != CLI_OK)
             status = CLI_FAILED;
+    inventory_clear(&inventory);
     if (cli_common.json) {
         json_end_array(&json);
         json_end_object(&json);

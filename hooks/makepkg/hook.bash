@@ -32,11 +32,12 @@ profctl_source_root() {
 }
 
 profctl_begin_makepkg() {
-    local exit_trap
+    local exit_trap resume=()
     profctl_tool=$$ profctl_command=("$0" "${ARGLIST[@]}")
     profctl_find_bundle "$startdir/profctl.bundle"
-    profctl_begin "$startdir" --manager makepkg -p "$pkgbase" --version "$(get_full_version)" \
-        --root "$(profctl_source_root)" --compiler "${CC:-cc}" "${profctl_bundle[@]}"
+    [[ $NOEXTRACT == 0 || ! -e $srcdir/.profctl ]] || resume=(--resume)
+    profctl_begin "$startdir" "$(profctl_source_root)" --manager makepkg -p "$pkgbase" \
+        --version "$(get_full_version)" --compiler "${CC:-cc}" "${profctl_bundle[@]}" "${resume[@]}"
     [[ -n $profctl_build ]] || return
     export PROFCTL_MAKEPKG_BUILD=$profctl_build
     [[ -n ${PROFCTL_SESSION:-} ]] || : >"$srcdir/.profctl"

@@ -86,17 +86,24 @@ profctl_is_build_variable() {
     esac
 }
 
-# profctl_begin FOLDER OPTION...: begins the build that profctl_command started in FOLDER.
+# profctl_begin FOLDER ROOT OPTION...: begins the build that profctl_command started in FOLDER.
+# `profctl rebuild` begins and ends its own, which it names in PROFCTL_STAGE.
 profctl_begin() {
     local recipe=("dir=$1" "uid=$(profctl_status $$ Uid)" "${profctl_command[@]/#/arg=}") entry
-    shift
+    local root=$2
+    shift 2
     while IFS= read -rd '' entry; do
         ! profctl_is_build_variable "${entry%%=*}" || recipe+=("env=$entry")
     done <"/proc/$profctl_tool/environ"
     profctl_sweep
     profctl_build=$(mktemp -d --tmpdir "profctl-build.$(profctl_key "$profctl_tool").XXXXXX") ||
         return
-    profctl_hook begin "$profctl_build/build" --mode "$profctl_mode" "$@" "${recipe[@]}" >/dev/null
+    if [[ -n ${PROFCTL_STAGE:-} && -z ${PROFCTL_SESSION:-} ]]; then
+        ln -s "$PROFCTL_STAGE" "$profctl_build/build"
+        profctl_hook env "$profctl_build/build" --root "$root"
+    else
+        profctl_hook begin "$profctl_build/build" --mode "$profctl_mode" --root "$root" "$@" "${recipe[@]}"
+    fi >/dev/null
 }
 
 # profctl_find_bundle FILE...: sets profctl_bundle to the option for the first that exists.
@@ -126,6 +133,6 @@ profctl_installed() {
 profctl_end() {
     local step=$1
     shift
-    profctl_hook "$step" "$profctl_build/build" "${@/#/artifact=}"
+    [[ -L $profctl_build/build ]] || profctl_hook "$step" "$profctl_build/build" "${@/#/artifact=}"
     rm -rf "$profctl_build"
 }

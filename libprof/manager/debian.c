@@ -20,15 +20,47 @@ static bool list_dropins(const char *root, struct dropins *files, prof_error *er
     return true;
 }
 
-static void edit_command(struct strv *argv, char *const *recorded)
+/* Where the options end. From dpkg 1.22 on, a source package or a folder may follow them. */
+static char *const *find_operand(char *const *word)
 {
-    strv_extend(argv, recorded);
-    strv_add_all(argv, "--pre-clean", "--no-sign");
+    for (word++; *word && **word == '-' && !str_eq(*word, "--"); word++)
+        if (word[1] && str_matches(*word, "-[atT] --admindir --host-arch --host-type --target-arch "
+                                          "--target-type --target --rules-target"))
+            word++;
+    return word;
 }
 
+static const char *source_package(char *const *command)
+{
+    for (char *const *word = find_operand(command); *word; word++)
+        if (str_ends(*word, ".dsc"))
+            return *word;
+    return NULL;
+}
+
+/* The old objects must go. A folder that was named is the recorded one, so it is not named again.
+ */
+static void edit_command(struct strv *argv, char *const *recorded)
+{
+    bool kept_objects = false, has_type = false;
+    for (char *const *word = recorded, *const *end = find_operand(recorded); word < end; word++) {
+        kept_objects |= str_matches(*word, "-nc --no-pre-clean");
+        has_type |= str_matches(*word, "-[bBASGgF] --build=*");
+        strv_add(argv, *word);
+    }
+    if (kept_objects && !has_type)
+        strv_add(argv, "-b"); /* as -nc had implied */
+    strv_add_all(argv, "--pre-clean", "--no-sign", source_package(recorded));
+}
+
+/* dpkg unpacks a source package into a folder beside it, and removes that afterwards. */
 static bool replay(const struct replay *replay, prof_error *err)
 {
-    return packager_replay(replay, edit_command, err);
+    struct strv command = recipe_values(&replay->package->recipe, "arg");
+    const char *dir = recipe_value(&replay->package->recipe, "dir");
+    const bool unpacks = dir && command.len && source_package(command.at);
+    strv_free(&command);
+    return packager_replay(replay, unpacks ? path_dir(dir).s : dir, edit_command, err);
 }
 
 const struct manager debian_manager = {"debian", .list_dropins = list_dropins, .replay = replay};

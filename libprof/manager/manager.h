@@ -4,6 +4,7 @@
 
 #include "manager/dropins.h"
 #include "store/package.h"
+#include "store/recipe.h"
 
 /* The names of packages, between spaces, to build plainly because they failed under profctl. */
 #define PLAIN_VARIABLE "PROFCTL_PLAIN"
@@ -35,10 +36,5 @@ struct path manager_names(void);
 /* Runs a build, with its output on standard error, and fails unless it exits with 0. */
 bool manager_run(const char *tool, const struct strv *argv, const struct strv *env, const char *dir,
                  prof_error *err);
-
-/* The values of all of a recipe's KEY=VALUE entries with this key. The caller frees the list. */
-struct strv recipe_values(const struct strv *recipe, const char *key);
-/* The value of the first KEY=VALUE in a recipe, or NULL. */
-const char *recipe_value(const struct strv *recipe, const char *key);
 
 #endif

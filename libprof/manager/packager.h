@@ -12,7 +12,9 @@ extern const struct manager debian_manager, makepkg_manager, rpm_manager;
 /* Adds to `argv` the command that repeats the `recorded` one. */
 typedef void packager_editor(struct strv *argv, char *const *recorded);
 
-/* Repeats the recorded command, if it was this user's. Fails as struct manager's replay does. */
-bool packager_replay(const struct replay *replay, packager_editor *edit, prof_error *err);
+/* Repeats the recorded command in `dir`, if it was this user's. Fails as a manager's replay does.
+ */
+bool packager_replay(const struct replay *replay, const char *dir, packager_editor *edit,
+                     prof_error *err);
 
 #endif

@@ -66,6 +66,8 @@ static bool replay(const struct replay *replay, prof_error *err)
     }
     /* This very version has been accepted before. */
     strv_add_all(&env, "ACCEPT_KEYWORDS=**", "ACCEPT_LICENSE=*");
+    /* Before 3.0.81 this feature beats --getbinpkg=n, and the instrumented package came back. */
+    strv_addf(&env, "FEATURES=%s -getbinpkg", getenv("FEATURES") ? getenv("FEATURES") : "");
     strv_extend(&env, replay->env);
     const bool ok =
         options.failed ? fail_memory(err) : manager_run("emerge", &argv, &env, NULL, err);

@@ -18,7 +18,7 @@ static bool list_dropins(const char *root, struct dropins *files, prof_error *er
 
 static bool replay(const struct replay *replay, prof_error *err)
 {
-    return packager_replay(replay, strv_extend, err);
+    return packager_replay(replay, recipe_value(&replay->package->recipe, "dir"), strv_extend, err);
 }
 
 const struct manager rpm_manager = {"rpm", .list_dropins = list_dropins, .replay = replay};

@@ -4,6 +4,7 @@
 
 #include "store/package.h"
 #include "store/runs.h"
+#include "system/system.h"
 
 enum package_state {
     STATE_PLAIN, /* known, but with neither counters nor a profile */
@@ -33,7 +34,8 @@ struct package_status {
     uint64_t days;  /* since it was instrumented */
     /* A file in the package's tree whose optimised or instrumented code a plain build replaced. */
     struct path rebuilt;
-    bool overdue; /* instrumented for longer than max_instrumented_days */
+    bool overdue;                  /* instrumented for longer than max_instrumented_days */
+    struct installation installed; /* unknown until the caller asks, which takes a program's run */
 };
 
 /* `files` are the package's own, from a scan under the same lock. */

@@ -9,20 +9,23 @@
 #include "manager/manager.h"
 #include "package/commit.h"
 #include "package/status.h"
+#include "plan/distribution.h"
+#include "system/system.h"
 
 const char *verdict_name(enum verdict verdict)
 {
-    static const char *const names[] = {"left",      "waiting", "optimize", "rebuild-plainly",
-                                        "optimized", "plain",   "failed"};
+    static const char *const names[] = {"left",    "waiting", "optimize",  "rebuild-plainly",
+                                        "rebuild", "install", "optimized", "instrumented",
+                                        "plain",   "failed"};
     return names[verdict];
 }
 
 bool verdict_is_planned(enum verdict verdict)
 {
-    return verdict == VERDICT_OPTIMIZE || verdict == VERDICT_REBUILD_PLAINLY;
+    return verdict >= VERDICT_OPTIMIZE && verdict <= VERDICT_INSTALL;
 }
 
-static void conclude(struct evaluation *item, enum verdict verdict, const char *reason)
+void evaluation_conclude(struct evaluation *item, enum verdict verdict, const char *reason)
 {
     item->verdict = verdict;
     buf_clear(&item->reason);
@@ -53,7 +56,7 @@ static void explain_wait(struct evaluation *item, const struct package_status *s
     vec_each (binary, &status->binaries)
         if (binary->runs < min_runs && (!first || (first->library && !binary->library)))
             first = binary;
-    conclude(item, VERDICT_WAITING, first ? first->path : "it");
+    evaluation_conclude(item, VERDICT_WAITING, first ? first->path : "it");
     if (first && first->runs)
         buf_printf(&item->reason, " has run %" PRIu64 " of %" PRIu64 " times", first->runs,
                    min_runs);
@@ -69,16 +72,18 @@ static void judge(const struct store *store, struct evaluation *item,
     const bool retry = force && item->package.barred && status->has_data;
     const char *reason = reason_to_leave(&item->package, retry ? STATE_READY : status->state);
     if (reason)
-        conclude(item, VERDICT_LEFT, reason);
+        evaluation_conclude(item, VERDICT_LEFT, reason);
     else if (status->state == STATE_READY)
-        conclude(item, VERDICT_OPTIMIZE, "it is ready");
+        evaluation_conclude(item, VERDICT_OPTIMIZE, "it is ready");
     else if (!force && !status->overdue)
         explain_wait(item, status, config_settings(store->config, item->package.name).min_runs);
     else if (!status->has_data)
-        conclude(item, VERDICT_REBUILD_PLAINLY, "it never ran while it was instrumented");
+        evaluation_conclude(item, VERDICT_REBUILD_PLAINLY,
+                            "it never ran while it was instrumented");
     else
-        conclude(item, VERDICT_OPTIMIZE,
-                 force ? "forced" : "instrumented for longer than max_instrumented_days");
+        evaluation_conclude(item, VERDICT_OPTIMIZE,
+                            force ? "forced"
+                                  : "instrumented for longer than max_instrumented_days");
 }
 
 static bool stands_for(const char *given, const char *name)
@@ -150,7 +155,7 @@ static bool add_item(const struct store *store, const char *name, const struct r
     if (ok)
         judge(store, item, &status, force);
     else
-        conclude(item, VERDICT_FAILED, cause.message);
+        evaluation_conclude(item, VERDICT_FAILED, cause.message);
     status_clear(&status);
     return ok || cause.code != PROF_ERROR_MEMORY;
 }
@@ -200,10 +205,9 @@ static bool rebuild(const struct store *store, struct evaluation *item, char *co
                        package->dir);
     struct path store_entry = path_of("PROFCTL_STORE=%s", store->dir.s);
     struct path plain_entry = path_of(PLAIN_VARIABLE "=%s", package->name);
-    char *const env[] = {store_entry.s,
-                         item->verdict == VERDICT_OPTIMIZE ? "PROFCTL_MODE=optimize"
-                                                           : "PROFCTL_MODE=off",
-                         after_failure ? plain_entry.s : NULL, NULL};
+    const char *implied = item->verdict == VERDICT_OPTIMIZE ? "optimize" : "off";
+    struct path mode_entry = path_of("PROFCTL_MODE=%s", item->mode ? item->mode : implied);
+    char *const env[] = {store_entry.s, mode_entry.s, after_failure ? plain_entry.s : NULL, NULL};
     if (!manager_named(package->manager)->replay(&(struct replay){package, env, options}, err))
         return false;
     if (!reload(store, item, err))
@@ -212,7 +216,7 @@ static bool rebuild(const struct store *store, struct evaluation *item, char *co
         return fail_as(err, PROF_ERROR_NOT_FOUND,
                        "the hook did not record the build; run 'profctl hooks install %s'",
                        package->manager);
-    return package->phase != PHASE_INSTRUMENTED ||
+    return package->phase != PHASE_INSTRUMENTED || (item->mode && !*package->reason) ||
            fail_as(err, PROF_ERROR_NOT_FOUND, "the new package still holds instrumented code");
 }
 
@@ -225,7 +229,7 @@ static bool rebuild_somehow(struct store *store, struct evaluation *item, char *
             return false;
         return reload(store, item, err);
     }
-    if (ok || item->verdict != VERDICT_OPTIMIZE || err->code == PROF_ERROR_NOT_FOUND ||
+    if (ok || item->verdict == VERDICT_REBUILD_PLAINLY || err->code == PROF_ERROR_NOT_FOUND ||
         proc_interrupted())
         return ok;
     warn_to(store->warner, "%s: %s; trying a plain build", item->package.name, err->message);
@@ -240,16 +244,25 @@ static bool carry_out(struct store *store, struct evaluation *item, char *const 
     if (!reload(store, item, err))
         return false;
     if (package->stage != planned_from) {
-        conclude(item, VERDICT_LEFT, "it has been built or removed meanwhile");
+        evaluation_conclude(item, VERDICT_LEFT, "it has been built or removed meanwhile");
         return true;
     }
-    if (!rebuild_somehow(store, item, options, err))
+    if (item->verdict != VERDICT_INSTALL &&
+        (item->verdict == VERDICT_REBUILD || is_from_distribution(package)) &&
+        !distribution_adopt(&item->package, item->install, err))
+        return false;
+    if (item->verdict != VERDICT_INSTALL && !rebuild_somehow(store, item, options, err))
+        return false;
+    if (!distribution_deliver(store, item, err))
         return false;
     const bool stale = package->matched < config_settings(store->config, package->name).min_match;
     if (package->phase == PHASE_OPTIMIZED)
-        conclude(item, VERDICT_OPTIMIZED, stale ? "its profile is stale" : "");
+        evaluation_conclude(item, VERDICT_OPTIMIZED, stale ? "its profile is stale" : "");
+    else if (package->phase == PHASE_INSTRUMENTED)
+        evaluation_conclude(item, VERDICT_INSTRUMENTED, "");
     else
-        conclude(item, VERDICT_PLAIN, *package->reason ? package->reason : "it has no usable runs");
+        evaluation_conclude(item, VERDICT_PLAIN,
+                            *package->reason ? package->reason : "it has no usable runs");
     return true;
 }
 
@@ -258,7 +271,7 @@ void evaluate_package(struct store *store, struct evaluation *item, char *const 
     prof_error err;
     const int claim = store_claim_package(store, item->package.name, &err);
     if (claim < 0 || !carry_out(store, item, options, &err))
-        conclude(item, VERDICT_FAILED, err.message);
+        evaluation_conclude(item, VERDICT_FAILED, err.message);
     if (claim >= 0)
         close(claim);
 }

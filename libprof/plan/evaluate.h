@@ -7,11 +7,14 @@
 enum verdict {
     VERDICT_LEFT,    /* there is nothing to do for it */
     VERDICT_WAITING, /* it has not run enough */
-    /* These two are the plan. */
+    /* These are the plan. */
     VERDICT_OPTIMIZE,
     VERDICT_REBUILD_PLAINLY,
+    VERDICT_REBUILD, /* from the distribution's source, in the item's mode */
+    VERDICT_INSTALL,
     /* And these are how it went. */
     VERDICT_OPTIMIZED,
+    VERDICT_INSTRUMENTED,
     VERDICT_PLAIN,
     VERDICT_FAILED,
 };
@@ -22,7 +25,11 @@ struct evaluation {
     struct package package;
     enum verdict verdict;
     struct buf reason;
+    const char *mode; /* for the hook, if the verdict does not imply it */
+    bool install;     /* the new build is to replace the installed one */
+    bool installed;
 };
+void evaluation_conclude(struct evaluation *item, enum verdict verdict, const char *reason);
 typedef VEC(struct evaluation) evaluation_list;
 
 /*

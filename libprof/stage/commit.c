@@ -32,8 +32,7 @@ struct commit {
     prof_error *err;
 };
 
-/* The build may have run as another user, so no link is followed. */
-static bool copy_log(const char *from, const char *to, prof_error *err)
+bool stage_copy_log(const char *from, const char *to, prof_error *err)
 {
     struct buf content = {0};
     const int fd = open(from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -55,9 +54,9 @@ static bool keep_build(struct commit *commit)
         return false;
     const struct path log = package_log_path(package, package_last_build(package)->number);
     session_keep_traces(commit->store, session);
-    if (!copy_log(session->log.s, log.s, commit->err))
+    if (!stage_copy_log(session->log.s, log.s, commit->err))
         return false;
-    if (!copy_log(used_path(session->log.s).s, used_path(log.s).s, commit->err))
+    if (!stage_copy_log(used_path(session->log.s).s, used_path(log.s).s, commit->err))
         return false;
     return records_copy(session->records_dir.s, package->dir, commit->err);
 }

@@ -50,6 +50,8 @@ bool stage_save(struct stage *stage, prof_error *err);
 void stage_clear(struct stage *stage);
 /* Points the session at the stage's own folders. */
 void stage_place_session(struct stage *stage);
+/* Follows no link, since another user may have run the build. A missing file removes `to`. */
+bool stage_copy_log(const char *from, const char *to, prof_error *err);
 bool stage_trains_on_tests(const struct store *store, const struct stage *stage);
 /* Whether a binary that the build linked wrote the file. */
 bool stage_made_run(const struct build_log *log, const struct stored_run *file);

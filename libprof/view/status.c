@@ -5,6 +5,7 @@
 
 #include "report/demangle.h"
 #include "report/escape.h"
+#include "view/installed.h"
 #include "view/twins.h"
 
 enum { LOST_SHOWN = 5, BINARIES_SHOWN = 12 };
@@ -52,6 +53,9 @@ void report_match_json(struct json *json, const struct package *package)
 static const char *next_step(const struct package *package, const struct package_status *status)
 {
     const bool managed = *package->manager;
+    const char *to_install = installed_next_step(package, status);
+    if (to_install)
+        return to_install;
     switch (status->state) {
     case STATE_PLAIN:
         return managed ? "build it with PROFCTL_MODE=auto" : "run 'profctl instrument -- BUILD'";
@@ -133,6 +137,7 @@ void report_status(FILE *out, const struct store *store, const struct package *p
                 "  warning: instrumented for %" PRIu64
                 " days, and slower for it (max_instrumented_days is %" PRIu64 ")\n",
                 status->days, config_settings(store->config, package->name).max_instrumented_days);
+    report_installed(out, package, &status->installed);
     fprintf(out, "  next: %s\n", next_step(package, status));
 }
 
@@ -159,6 +164,7 @@ void report_status_json(struct json *json, const struct store *store, const stru
     }
     json_end_array(json);
     report_twins_json(json, store, package);
+    report_installed_json(json, package, &status->installed);
     json_str(json, "next", next_step(package, status));
     json_end_object(json);
 }

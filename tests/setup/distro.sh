@@ -3,7 +3,7 @@
 
 if wanted check; then
     debian build-essential curl debhelper devscripts fakeroot libarchive-tools lintian makepkg \
-        pacman-package-manager rpm util-linux valgrind zstd
+        createrepo-c dnf dnf-plugins-core git pacman-package-manager rpm util-linux valgrind zstd
 fi
 
 if wanted check bench; then
