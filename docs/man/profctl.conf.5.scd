@@ -75,8 +75,8 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 
 *skip* = _GLOB_ ... | yes | no
 	More packages for the hooks to leave alone. A pattern may leave out the
-	category or the slot. It adds to the built-in list, which is in the commented
-	_profctl.conf_: C libraries, kernels, sandboxes, profctl and the like. In a
+	category or the slot. It adds to the built-in list, which is in
+	_package-hooks.md_: C libraries, kernels, cryptography, GCC and the like. In a
 	package's section, yes skips the package and no takes it off both lists.
 
 *effort* = standard | high | max

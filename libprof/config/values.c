@@ -13,13 +13,7 @@ const struct settings setting_defaults = {
     .store = "/var/cache/profile",
     .runs_from = "all",
     .max_store_size = 2ULL << 30,
-    /* What the system or profctl stands on, then what runs inside other programs' sandboxes. */
-    .skip = "glibc musl linux linux-lts kernel sys-kernel/* sys-boot/* valgrind sandbox fakeroot "
-            "profctl sys-devel/gcc compiler-rt* libunwind libxcrypt "
-            "libseccomp sys-libs/zlib sys-libs/zlib-ng sys-libs/pam sys-libs/libcap "
-            "sys-libs/libselinux sys-process/audit dev-libs/openssl dev-libs/libevent dev-libs/nss "
-            "dev-libs/nspr app-crypt/mit-krb5 app-arch/bzip2 app-arch/xz-utils app-arch/zstd "
-            "www-client/* mail-client/thunderbird",
+    .skip = "",
     .repository = "",
     .keyring = "",
     .min_match = 0.7,

@@ -5,10 +5,11 @@
 
 #include "base/hash.h"
 #include "bundle/bundle.h"
-#include "config/values.h"
+#include "config/skip_list.h"
 #include "package/collect.h"
 #include "package/lifecycle.h"
 #include "package/status.h"
+#include "plan/bootstrap.h"
 #include "sharing/fetch.h"
 #include "wrapper/identify.h"
 
@@ -34,14 +35,6 @@ static enum wish wish_named(const struct store *store, const char *name)
                 "PROFCTL_MODE is '%s', not off, auto, instrument, optimize or trace; taken as off",
                 name);
     return WISH_NONE;
-}
-
-/* With or without its category and its slot. */
-static bool name_matches(const char *name, const char *patterns)
-{
-    const struct path slotless = path_of("%.*s", (int)strcspn(name, ":"), name);
-    return str_matches(name, patterns) || str_matches(slotless.s, patterns) ||
-           str_matches(path_base(slotless.s), patterns);
 }
 
 static bool failed_just_now(const char *name)
@@ -78,11 +71,20 @@ static const char *reason_to_skip(const struct question *question)
         return request->skip;
     if (str_matches(skip, "no false off"))
         return NULL;
-    if (name_matches(request->package, setting_defaults.skip))
+    if (package_is_skipped_by_default(request->package))
         return "it is on the default list of the 'skip' setting";
-    return str_matches(skip, "yes true on") || name_matches(request->package, skip)
+    return str_matches(skip, "yes true on") || package_name_matches(request->package, skip)
                ? "the 'skip' setting names it"
                : NULL;
+}
+
+/* Fails, with the reason, for a compiler that has to be bootstrapped this time. */
+static bool can_be_profiled(const struct store *store, const struct stage_request *request,
+                            prof_error *why)
+{
+    const struct bootstrap_request build = {request->manager, request->package, request->version,
+                                            request->compiler, request->recipe};
+    return !package_bootstraps(request->package) || bootstrap_allow_one_stage(store, &build, why);
 }
 
 static void choose(struct decision *decision, enum build_mode mode)
@@ -179,6 +181,10 @@ static bool decide_with_store(struct question *question)
     decision->recorded = wanted || package->exists;
     decision->barred = is_barred(question);
     const char *reason = reason_to_skip(question);
+    prof_error why;
+    if (!reason && wanted && question->wish != WISH_TRACE &&
+        !can_be_profiled(question->store, question->request, &why))
+        reason = why.message;
     if (reason)
         decision->reason = path_of("%s", reason);
     return reason || !wanted || choose_mode(question);
@@ -190,6 +196,10 @@ static void decide_with_bundle(const struct store *store, const struct stage_req
     prof_error cause;
     if (request->skip || failed_just_now(request->package))
         return;
+    if (!can_be_profiled(store, request, &cause)) {
+        warn_to(store->warner, "building without %s: %s", request->bundle, cause.message);
+        return;
+    }
     decision->hermetic =
         bundle_read_profile(request->bundle, &decision->profile, store->warner, &cause);
     if (decision->hermetic)

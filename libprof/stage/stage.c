@@ -4,6 +4,8 @@
 
 #include "base/fs.h"
 #include "base/rows.h"
+#include "config/skip_list.h"
+#include "plan/bootstrap.h"
 #include "wrapper/intercept.h"
 
 enum { STAGE_VERSION = 1, STAGE_MAX_BYTES = 1 << 20 };
@@ -103,6 +105,10 @@ bool stage_environment(const struct stage *stage, struct strv *env, prof_error *
 {
     if (!stage->wrapped)
         return true;
+    const enum build_mode mode = stage->session.mode;
+    if (package_bootstraps(stage->package.name) &&
+        (mode == MODE_INSTRUMENT || mode == MODE_OPTIMIZE))
+        bootstrap_add_environment(stage->package.manager, env);
     const bool changed = stage->user && geteuid() == 0 && seteuid(stage->user) == 0;
     const bool ok = intercept_environment(&stage->session, env, err);
     return (!changed || seteuid(0) == 0 || fail_errno(err, "seteuid")) && ok;

@@ -1,0 +1,7 @@
+# Debian's GCC source through the whole cycle. It takes about two hours of CPU time, and can be resumed.
+
+GCC_WORK ?= $(BUILD)/gcc-cycle
+
+.PHONY: gcc-cycle
+gcc-cycle: all
+	PROFCTL_BUILD=$(abspath $(BUILD)) tests/gcc/run $(abspath $(GCC_WORK)) $(STEPS)
