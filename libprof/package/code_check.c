@@ -1,11 +1,11 @@
 #include "package/code_check.h"
 
-#include <gelf.h>
 #include <sys/stat.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/rows.h"
+#include "object/elf_file.h"
 
 enum { OUTPUTS_VERSION = 1 };
 
@@ -25,8 +25,7 @@ static uint64_t code_digest(const char *path)
     struct mapping file;
     if (!fs_map(path, &file, NULL))
         return 0;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)file.data, file.len);
+    Elf *elf = elf_over(file.data, file.len);
     uint64_t digest = 0;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {

@@ -1,21 +1,19 @@
 #include "toolchain/gcc/symbols.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <gelf.h>
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/strv.h"
+#include "object/elf_file.h"
 
 /* A site takes three counters in memory: its total, its list's length and the list. */
 enum { SITE_COUNTERS = 3 };
 
 struct symtab {
-    int fd;
-    Elf *elf;
+    struct elf_file file;
     GElf_Ehdr header;
     Elf_Data *symbols, *extended_indices;
     size_t count, names;
@@ -35,7 +33,7 @@ uint64_t gcc_signature(uint64_t ident, const struct shape_key *key)
 static void find_tables(struct symtab *table)
 {
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(table->elf, section));) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(table->file.elf, section));) {
         if (!gelf_getshdr(section, &header))
             continue;
         if (header.sh_type == SHT_SYMTAB_SHNDX)
@@ -56,14 +54,14 @@ static const char *read_symbol(const struct symtab *table, size_t index, GElf_Sy
     if (!gelf_getsymshndx(table->symbols, table->extended_indices, (int)index, symbol, &extended))
         return NULL;
     *section = symbol->st_shndx == SHN_XINDEX ? extended : symbol->st_shndx;
-    const char *name = elf_strptr(table->elf, table->names, symbol->st_name);
+    const char *name = elf_strptr(table->file.elf, table->names, symbol->st_name);
     return name ? str_after(name, "__gcov") : NULL;
 }
 
 static const uint8_t *symbol_bytes(const struct symtab *table, const GElf_Sym *symbol, size_t index)
 {
     GElf_Shdr header;
-    Elf_Scn *section = elf_getscn(table->elf, index);
+    Elf_Scn *section = elf_getscn(table->file.elf, index);
     const Elf_Data *data =
         section && gelf_getshdr(section, &header) ? elf_rawdata(section, NULL) : NULL;
     if (!data || !data->d_buf)
@@ -134,12 +132,10 @@ static bool visit_functions(struct symtab *table, bool (*visit)(void *, const st
 
 static bool symtab_open(struct symtab *table, const char *path, prof_error *err)
 {
-    *table = (struct symtab){.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (table->fd < 0)
+    *table = (struct symtab){0};
+    if (!elf_file_open(&table->file, path) && errno != ENOEXEC)
         return fail_errno(err, path);
-    elf_version(EV_CURRENT);
-    table->elf = elf_begin(table->fd, ELF_C_READ_MMAP, NULL);
-    if (!table->elf || !gelf_getehdr(table->elf, &table->header))
+    if (!gelf_getehdr(table->file.elf, &table->header))
         return fail_invalid(err, "%s: not an ELF file", path);
     find_tables(table);
     return true;
@@ -148,9 +144,7 @@ static bool symtab_open(struct symtab *table, const char *path, prof_error *err)
 static void symtab_close(struct symtab *table)
 {
     map_free(&table->sizes);
-    elf_end(table->elf);
-    if (table->fd >= 0)
-        close(table->fd);
+    elf_file_close(&table->file);
 }
 
 bool gcc_symbols_read(const char *path,
@@ -173,7 +167,7 @@ struct path gcc_symbols_source(const char *path)
     symtab_open(&table, path, NULL);
     for (size_t i = 0; !name && i < table.count; i++)
         if (gelf_getsym(table.symbols, (int)i, &symbol) && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-            name = elf_strptr(table.elf, table.names, symbol.st_name);
+            name = elf_strptr(table.file.elf, table.names, symbol.st_name);
     const struct path source = path_of("%s", name ? path_base(name) : "");
     symtab_close(&table);
     return source;
