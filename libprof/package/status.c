@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "config/skip_list.h"
 #include "package/code_check.h"
 #include "package/profile_files.h"
 
@@ -85,6 +86,18 @@ static bool list_binaries(const struct package *package, struct run_span files,
     return ok;
 }
 
+/* Most of a compiler's programs never run, and one language may be all that is ever compiled. */
+static size_t compilers_waiting(const struct package_status *status, uint64_t min_runs)
+{
+    size_t waiting = 0;
+    vec_each (binary, &status->binaries) {
+        if (is_compiler_proper(binary->path) && binary->runs >= min_runs)
+            return 0;
+        waiting += is_compiler_proper(binary->path);
+    }
+    return waiting ? waiting : status->waiting;
+}
+
 /* An installed package needs every executable; a build tree, or libraries alone, any one binary. */
 static bool is_ready(const struct package *package, uint64_t min_runs,
                      struct package_status *status)
@@ -95,6 +108,8 @@ static bool is_ready(const struct package *package, uint64_t min_runs,
         enough += binary->runs >= min_runs;
         status->waiting += !binary->library && binary->runs < min_runs;
     }
+    if (package_bootstraps(package->name) && *package->manager)
+        status->waiting = compilers_waiting(status, min_runs);
     if (!*package->manager || !executables)
         status->waiting = enough ? 0 : status->binaries.len;
     /* Static libraries alone run inside other packages' binaries. */
