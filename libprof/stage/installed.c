@@ -8,6 +8,7 @@
 #include "object/archive.h"
 #include "object/note.h"
 #include "package/commit.h"
+#include "stage/leaks.h"
 #include "stage/stage.h"
 #include "toolchain/registry/registry.h"
 #include "wrapper/identify.h"
@@ -18,6 +19,7 @@ struct staged_tree {
     struct map links;    /* for each binary's ID, the index of its call */
     struct map twinless; /* the same by the hash of the base name, for those without a twin */
     bool instrumented;
+    const struct warner *warner;
     prof_error *err;
 };
 
@@ -166,6 +168,8 @@ static bool take_files(struct staged_tree *tree, const char *dir)
             continue;
         if (!take_file(tree, *path, *path + strlen(root.s), &file))
             ok = false;
+        if (!leaks_remove(&tree->stage->session, *path, &file, tree->warner, tree->err))
+            ok = false;
         fs_unmap(&file);
     }
     strv_free(&paths);
@@ -196,7 +200,7 @@ static bool review(struct staged_tree *tree, const char *dir)
 bool stage_installed(struct store *store, struct stage *stage, const char *dir, bool *instrumented,
                      prof_error *err)
 {
-    struct staged_tree tree = {stage, .err = err};
+    struct staged_tree tree = {stage, .warner = store->warner, .err = err};
     bool ok = review(&tree, dir);
     if (ok && !stage->hermetic && !stage_trains_on_tests(store, stage))
         ok = stage_drop_runs(store, stage, &tree.log, err);
