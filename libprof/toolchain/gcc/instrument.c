@@ -126,7 +126,7 @@ static bool describe_source(const struct job *job, const struct job_source *give
                      spelling_portable(job->root, given->given->spelling).s,
                      spelling_portable(job->root, gcc_aux_name(job->call, given->given).s).s))
         return fail_memory(err);
-    if (!gcc_notes_probe(job, given, sizer.source, err))
+    if (!gcc_notes_probe(job, given, NULL, sizer.source, err))
         return false;
     if (!job->call->links &&
         !gcc_symbols_read(call_output(job->call, given->given).s, add_sizes, &sizer, err))

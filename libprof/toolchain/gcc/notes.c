@@ -176,10 +176,12 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
  * The notes cannot come from the real compile, because -ftest-coverage changes what is counted.
  * Slim LTO stops this one right after the profile pass.
  */
-bool gcc_notes_probe(const struct job *job, const struct job_source *source, struct source *into,
-                     prof_error *err)
+bool gcc_notes_probe(const struct job *job, const struct job_source *source, const char *dump,
+                     struct source *into, prof_error *err)
 {
     struct strv flags = {0};
+    if (dump)
+        strv_addf(&flags, "-fdump-ipa-profile=%s", dump);
     strv_add_all(&flags, "-fprofile-use", "-ftest-coverage", "-flto", "-fno-fat-lto-objects",
                  "-flto-compression-level=0", "-g0", "-S", "-o", "/dev/null", "-dumpbase");
     strv_addf(&flags, "%s/probe", job->scratch_dir);

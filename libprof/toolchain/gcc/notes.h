@@ -19,9 +19,12 @@ bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const
 bool gcc_notes_locate(const void *data, size_t len, const char *stem, const char **dir,
                       const char **main_file, prof_error *err);
 
-/* gcc_notes_decode, from a short compile of the source that stops before code generation. */
-bool gcc_notes_probe(const struct job *job, const struct job_source *source, struct source *into,
-                     prof_error *err);
+/*
+ * gcc_notes_decode, from a short compile of the source that stops before code generation. Unless
+ * `dump` is NULL, the profile pass describes its work in that file.
+ */
+bool gcc_notes_probe(const struct job *job, const struct job_source *source, const char *dump,
+                     struct source *into, prof_error *err);
 
 /* The word that the compiler expects in a .gcda file. Asked once for each `memo_dir`. */
 bool gcc_version_word(const struct compiler *compiler, const char *memo_dir, uint32_t *version,

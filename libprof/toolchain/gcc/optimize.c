@@ -7,6 +7,7 @@
 #include "toolchain/gcc/notes.h"
 #include "toolchain/gcc/placement.h"
 #include "toolchain/gcc/rekey.h"
+#include "toolchain/gcc/value_sites.h"
 
 /* The .gcda file of the sources with one auxiliary name; two in one call can share it. */
 struct feed {
@@ -37,7 +38,6 @@ static bool want_unlisted(const struct source *known, struct source *wanted)
     return true;
 }
 
-/* Stale value counters crash GCC, so the shapes of a changed source have edge counters only. */
 static bool list_functions(struct matcher *matcher, const struct job_source *source,
                            struct source *wanted, prof_error *err)
 {
@@ -47,7 +47,7 @@ static bool list_functions(struct matcher *matcher, const struct job_source *sou
         return false;
     if (listed)
         return true;
-    if (!gcc_notes_probe(matcher->job, source, wanted, err) ||
+    if (!gcc_value_sites_probe(matcher->job, source, wanted, err) ||
         !matcher_find_source(matcher, source, &known, err))
         return false;
     return !known || want_unlisted(known, wanted) || fail_memory(err);
@@ -80,6 +80,7 @@ static bool feed_source(struct matcher *matcher, const struct job_source *source
         return false;
     if (!source_total(wanted))
         return true;
+    gcc_value_sites_drop_unfilled(wanted);
     gcda_fit(wanted);
     if (!gcc_rekey_calls(matcher, source, aux_name, wanted, err) ||
         !gcc_version_word(job->compiler, job->session_dir, &feed->version, err))
