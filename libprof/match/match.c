@@ -6,6 +6,7 @@
 
 /* How many of the sources that hold a name are read, hottest first. */
 enum { SHARED_CANDIDATES = 2, MOVED_CANDIDATES = 8 };
+enum { HOT_FRACTION = 10000 };
 
 bool matcher_open(struct matcher *matcher, struct job *job, const struct profile_file *snapshot,
                   prof_error *err)
@@ -117,6 +118,23 @@ struct filler {
     prof_error *err;
 };
 
+/* The same graph may be counted on other edges, which leaves its value sites as they were. */
+static bool take_values(struct shape *shape, const struct shape *theirs)
+{
+    struct shape_key key = theirs->key;
+    key.graph_digest = shape->key.graph_digest;
+    if (shape_key_order(&key, &shape->key) != 0)
+        return true;
+    const size_t len = shape_offset(&key, COUNTER_KINDS);
+    for (size_t slot = key.sizes[COUNTER_EDGE]; slot < len; slot++)
+        if (!shape_add_counter(shape, shape_kind_at(&key, slot), slot, theirs->counters[slot]))
+            return false;
+    vec_each (entry, &theirs->values)
+        if (!shape_add_value(shape, entry->slot, entry->value, entry->count))
+            return false;
+    return true;
+}
+
 static bool take_counts(struct filler *filler, struct shape *shape, const struct source *source,
                         const struct function *donor)
 {
@@ -129,6 +147,8 @@ static bool take_counts(struct filler *filler, struct shape *shape, const struct
     vec_each (theirs, &donor->shapes) {
         const bool taken = theirs == equal ||
                            (!equal && shape_total(theirs) && shape_transfer_edges(shape, theirs));
+        if (taken && !equal && !take_values(shape, theirs))
+            return fail_memory(filler->err);
         if (taken && !vec_add(&job->used, match_id(job->compiler->target, source, donor, theirs)))
             return fail_memory(filler->err);
     }
@@ -192,6 +212,15 @@ static bool fill_function(struct filler *filler, struct function *function)
     return true;
 }
 
+/* Some count is more than a ten-thousandth of the largest in the source's binary. */
+static bool is_hot(const struct source *source)
+{
+    vec_each (function, &source->functions)
+        if (function_max(function) > source->sum_max / HOT_FRACTION)
+            return true;
+    return false;
+}
+
 bool matcher_fill(struct matcher *matcher, const struct job_source *source, struct source *wanted,
                   prof_error *err)
 {
@@ -206,6 +235,7 @@ bool matcher_fill(struct matcher *matcher, const struct job_source *source, stru
     vec_each (function, &wanted->functions)
         if (function->shapes.len && !fill_function(&filler, function))
             return false;
+    matcher->job->is_hot |= is_hot(wanted);
     return true;
 }
 

@@ -1,12 +1,11 @@
 #include "object/archive.h"
 
-#include <ar.h>
 #include <ctype.h>
 #include <string.h>
 
 bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len)
 {
-    *walk = (struct archive_walk){cursor_over(data, len), cursor_over(NULL, 0), false};
+    *walk = (struct archive_walk){.in = cursor_over(data, len)};
     const uint8_t *magic = cursor_take(&walk->in, SARMAG);
     walk->thin = magic && memcmp(magic, "!<thin>\n", SARMAG) == 0;
     return magic && (walk->thin || memcmp(magic, ARMAG, SARMAG) == 0);
@@ -71,10 +70,18 @@ bool archive_walk_next(struct archive_walk *walk, struct archive_member *member)
     while ((header = take_entry(walk, &data)) && is_table(header))
         if (header->ar_name[1] == '/')
             walk->long_names = data;
+    walk->header = header;
     if (header)
         *member = (struct archive_member){member_name(walk, header), walk->thin ? NULL : data.at,
                                           size_of(header)};
     return header != NULL;
+}
+
+struct path archive_member_path(const char *archive, const struct archive_member *member)
+{
+    return *member->name.s == '/'
+               ? member->name
+               : path_of("%s/%s", path_dir(path_real(archive).s).s, member->name.s);
 }
 
 void archive_replace(struct cursor *rest, const struct archive_member *member,

@@ -3,6 +3,8 @@
 #ifndef OBJECT_ARCHIVE_H
 #define OBJECT_ARCHIVE_H
 
+#include <ar.h>
+
 #include "base/buf.h"
 #include "base/path.h"
 
@@ -15,6 +17,7 @@ struct archive_member {
 struct archive_walk {
     struct cursor in, long_names;
     bool thin;
+    const struct ar_hdr *header; /* of the last member */
 };
 
 /* False if the bytes are no archive. */
@@ -23,6 +26,8 @@ bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len)
 bool archive_walk_index(struct archive_walk *walk, struct cursor *index, prof_error *err);
 /* False at the end, and where the archive is cut short. */
 bool archive_walk_next(struct archive_walk *walk, struct archive_member *member);
+/* Where a thin archive's member lies. */
+struct path archive_member_path(const char *archive, const struct archive_member *member);
 
 /*
  * Copies `rest` of an archive as far as the member's end, with other content for the member. The

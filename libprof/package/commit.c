@@ -4,6 +4,7 @@
 
 #include "match/share.h"
 #include "package/collect.h"
+#include "package/effort.h"
 #include "profile/file.h"
 #include "twin/switches.h"
 
@@ -74,8 +75,10 @@ bool package_commit(struct store *store, struct package *package, const struct e
         if (!package_set_text(&package->instrumented_version, package->version, err))
             return false;
     }
-    if (build->log)
+    if (build->log && package->builds.len) {
         package_finish_build(package);
+        package_review_effort(package, build->log);
+    }
     package->phase = build->phase;
     if (!package_set_text(&package->reason, build->reason, err))
         return false;

@@ -20,6 +20,8 @@ struct session session_for(const struct store *store, const char *package, enum 
         .counters = settings.counters,
         .save_on_signal = settings.save_on_signal,
         .trace_level = settings.trace_level,
+        .effort = settings.effort,
+        .no_interposition = !settings.interposition,
     };
 }
 
@@ -99,6 +101,7 @@ bool snapshot_write(const struct session *session, const struct profile *profile
     struct buf content = {0};
     profile_encode(profile, PROFILE_WITH_LOOKUP, &content);
     *hash = hash_bytes(buf_str(&content), content.len);
+    *hash = hash_and_u64(hash_and_u64(*hash, session->effort), session->no_interposition);
     const bool ok = fs_write(session_snapshot(session).s, &content, FS_PRIVATE, err);
     buf_free(&content);
     return ok;

@@ -141,6 +141,10 @@ bool log_append(const char *path, const struct logged_call *call, prof_error *er
     }
     if (call->no_twin)
         row_put_str(&rows, "no-twin", call->no_twin);
+    if (call->effort != EFFORT_NONE)
+        row_put_str(&rows, "effort", effort_name(call->effort));
+    if (call->held_back)
+        row_put_str(&rows, "held-back", call->held_back);
     put_files(&rows, "wrote", &call->wrote);
     return append(path, &rows, err);
 }
@@ -196,6 +200,12 @@ static bool read_detail(const struct strv *row, struct logged_call *call)
         call->no_twin = strdup(row_field(row, 1));
         return call->no_twin != NULL;
     }
+    if (row_is(row, "held-back") && !call->held_back) {
+        call->held_back = strdup(row_field(row, 1));
+        return call->held_back != NULL;
+    }
+    if (row_is(row, "effort"))
+        call->effort = effort_named(row_field(row, 1));
     if (row_is(row, "wrote"))
         return add_written(&call->wrote, row_field(row, 1), row_field_hex(row, 2));
     struct strv *list = list_for(row, call);
@@ -294,6 +304,7 @@ void logged_call_clear(struct logged_call *call)
     free(call->target);
     free(call->binary);
     free(call->no_twin);
+    free(call->held_back);
 }
 
 void log_clear(struct build_log *log)

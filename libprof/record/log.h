@@ -4,6 +4,7 @@
 
 #include "base/strv.h"
 #include "base/vec.h"
+#include "config/effort.h"
 
 enum outcome {
     OUTCOME_PLAIN, /* nothing to add: no profile work was asked for, or there is no data */
@@ -46,6 +47,8 @@ struct logged_call {
     bool shared;
     bool service;        /* its twin counts only in windows */
     char *no_twin;       /* why the binary got no twin in a build with twins, or NULL */
+    enum effort effort;  /* of an optimised call. At EFFORT_MAX a compile has left bytecode */
+    char *held_back;     /* why that is less than was asked for, or NULL */
     written_files wrote; /* its objects and binary; empty in older logs */
     uint64_t unit;       /* 0 unless its sources are instrumented */
 };

@@ -116,7 +116,7 @@ static bool read_row(const struct strv *row, struct package *package)
     } else if (row_is(row, "recipe")) {
         strv_add(&package->recipe, row_field(row, 1));
         return !package->recipe.failed;
-    } else {
+    } else if (!result_read_row(row, &package->result)) {
         return read_item(row, package);
     }
     return true;
@@ -235,6 +235,7 @@ void package_encode(const struct package *package, struct buf *out)
     if (!isnan(package->matched))
         row_put_u64(out, "matched", (uint64_t)llround(package->matched * MATCHED_UNIT));
     buf_printf(out, "given\t" HEX "\t" HEX "\n", package->snapshot, package->command);
+    result_write_rows(&package->result, out);
     write_items(package, out);
     if (package->stage)
         write_recipe(package, out);

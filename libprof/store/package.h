@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/vec.h"
+#include "store/result.h"
 #include "store/store.h"
 
 /* What the last build was. The state that people see follows from this and the runs. */
@@ -53,8 +54,9 @@ struct package {
     bool optimized_too; /* the binaries that carry those were built with the profile */
     VEC(struct twinless_binary) twinless;
     VEC(struct lost_function) lost;
-    struct buf unknown_rows; /* a later release's, which saving writes back */
-    bool others_can_edit;    /* a user other than this one and root may have written the record */
+    struct build_result result; /* of the last build that succeeded */
+    struct buf unknown_rows;    /* a later release's, which saving writes back */
+    bool others_can_edit; /* a user other than this one and root may have written the record */
     /* The rest is for package managers. */
     struct strv recipe; /* KEY=VALUE: what the manager needs to repeat the last build */
     uint64_t stage;     /* names that build, wherever its binary package goes */

@@ -115,6 +115,7 @@ static void note_attribute(const char *text, struct token name, struct hazards *
         return;
     found->has_versions |= spells(word, "target_clones") || spells(word, "target_version") ||
                            (spells(word, "target") && spells(argument, "\"default\""));
+    found->has_named_section |= spells(word, "section");
     found->has_resolver |= spells(word, "ifunc");
     if (spells(word, "ifunc"))
         add_callees(text, path_of("%.*s", (int)argument.len - 2, argument.at + 1).s, &found->early);
@@ -136,6 +137,32 @@ static bool is_module_line(const char *text, struct token token)
 static bool holds(struct token literal, const char *text)
 {
     return memmem(literal.at, literal.len, text, strlen(text));
+}
+
+/* libstdc++'s <iostream> has `asm(".globl NAME")`, which only asks for one of its symbols. */
+static bool is_harmless_asm(struct token keyword)
+{
+    const struct token code = string_argument(keyword);
+    return str_starts(code.at, "\".globl _ZSt") && !holds(code, "\\") && *next(code).at == ')';
+}
+
+/* Goes through the declarations of the file and its namespaces, and skips all other braces. */
+static bool has_top_level_asm(const char *text)
+{
+    struct token previous = {";", 1};
+    bool is_namespace = false;
+    for (struct token token = {text, 0}; (token = next(token)).len; previous = token) {
+        if (*token.at == '#') {
+            token.len = strcspn(token.at, "\n");
+        } else if (*token.at == '{' && !is_namespace && *previous.at != '"') {
+            token = group_end(token, '}');
+        } else if (spells(undecorated(token), "asm") && !is_harmless_asm(token) &&
+                   (strchr(";{}#", *previous.at) || spells(previous, "__extension__"))) {
+            return true;
+        }
+        is_namespace = spells(token, "namespace") || (is_namespace && !strchr(";{", *token.at));
+    }
+    return false;
 }
 
 bool hazards_find(const char *text, struct hazards *found)
@@ -160,6 +187,7 @@ bool hazards_find(const char *text, struct hazards *found)
         in_asm |= spells(word, "asm");
         found->uses_modules |= is_module_line(text, token);
     }
+    found->has_top_level_asm = has_top_level_asm(text);
     for (size_t i = 0; i < found->early.len; i++)
         add_callees(text, found->early.at[i], &found->early);
     /* C++ defines an inline function wherever it is needed. */

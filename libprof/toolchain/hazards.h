@@ -10,6 +10,8 @@ struct hazards {
     bool has_versions; /* of one function, for which the compiler generates a resolver */
     bool reads_files;  /* its assembler does, which the preprocessor knows nothing of */
     bool uses_modules; /* if the compiler has those turned on */
+    /* Link-time optimisation sees neither what such assembler uses nor who reads such a section. */
+    bool has_top_level_asm, has_named_section;
     struct strv early; /* what the source's own resolvers call, directly or not */
     /* C's inline functions, which may be defined nowhere and rely on always being inlined. */
     struct strv inlines;

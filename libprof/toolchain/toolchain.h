@@ -12,6 +12,7 @@
 #include "toolchain/call.h"
 #include "toolchain/exchange.h"
 #include "toolchain/hazards.h"
+#include "toolchain/tuning.h"
 #include "trace/record/record.h"
 
 struct compiler {
@@ -52,6 +53,7 @@ struct job {
     struct strv env;    /* and its changes to the environment, as in struct proc */
     struct strv args;   /* unless empty, these replace the call's own arguments */
     VEC(uint64_t) used; /* match_id of each shape that the compiler was given */
+    bool is_hot;        /* the counts of some source are among the largest of its binary */
     void *state;        /* the toolchain's own, from `optimize` to `finish` */
 };
 
@@ -63,6 +65,10 @@ struct run_context {
 };
 
 void job_source_clear(struct job_source *source);
+/* A job in the same surroundings for a variant of the call. It has no sources and no additions. */
+struct job job_for_call(const struct job *job, const struct call *call);
+/* Frees what a toolchain has added to the job. */
+void job_clear_additions(struct job *job);
 
 struct driver {
     bool (*is_program)(const char *name); /* whether a build would call the compiler so */
@@ -114,6 +120,7 @@ struct toolchain {
     /* The target whose counts serve any of its compilers that has none of its own; may be NULL. */
     const char *any_target;
     trace_recorder *trace;           /* NULL if its compilers tell nothing of their time */
+    const struct tuning *tuning;     /* NULL if the wrapper is to add nothing for an effort */
     const struct exchange *exchange; /* for `import` and `export` */
 
     /* Adds the flags that instrument the job's sources. Also called for links without any. */

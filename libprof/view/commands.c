@@ -14,6 +14,10 @@ static void print_call(const struct logged_call *call, struct buf *line, FILE *o
     }
     if (*call->reason)
         buf_printf(line, ": %s", call->reason);
+    if (call->effort == EFFORT_MAX)
+        buf_add_str(line, call->binary ? "; linked with LTO" : "; also compiled for LTO");
+    if (call->held_back)
+        buf_printf(line, "; held back: %s", call->held_back);
     fputc('\n', out);
     escape_terminal(out, buf_str(line));
     fputc('\n', out);
@@ -54,6 +58,8 @@ void show_commands_json(const struct build_log *log, struct json *json)
         json_strs(json, "added", call->added.at);
         json_str(json, "outcome", outcome_name(call->outcome));
         json_str(json, "reason", *call->reason ? call->reason : NULL);
+        json_str(json, "effort", effort_name(call->effort));
+        json_str(json, "held_back", call->held_back);
         json_end_object(json);
     }
     json_end_array(json);

@@ -54,10 +54,7 @@ void wrap_end(struct wrap *wrap)
     vec_each (source, &job->sources)
         job_source_clear(source);
     vec_free(&job->sources);
-    vec_free(&job->used);
-    strv_free(&job->flags);
-    strv_free(&job->env);
-    strv_free(&job->args);
+    job_clear_additions(job);
     strv_free(&wrap->runtime_flags);
     logged_call_clear(&wrap->entry);
     call_clear(&wrap->call);

@@ -7,6 +7,7 @@
 #include "toolchain/registry/registry.h"
 #include "wrapper/attempt.h"
 #include "wrapper/early_calls.h"
+#include "wrapper/effort/effort.h"
 #include "wrapper/repair/stubs.h"
 
 static struct runtime_request runtime_for(const struct wrap *wrap, const char *output)
@@ -213,6 +214,7 @@ void wrap_instrument(struct wrap *wrap)
     const struct call *call = &wrap->call;
     const struct path output = call_output(call, NULL);
     const struct runtime_request runtime = runtime_for(wrap, output.s);
+    strv_add_all(&wrap->job.flags, effort_forbid_interposition(wrap));
     if (call->bare)
         link_without_libc(wrap);
     else if (call->links && !call->relocatable)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "toolchain/registry/registry.h"
-#include "wrapper/attempt.h"
+#include "wrapper/effort/effort.h"
 
 static bool choose_target(struct compiler *compiler, const struct profile_file *snapshot,
                           prof_error *why)
@@ -40,10 +40,12 @@ void wrap_optimize(struct wrap *wrap)
     const struct toolchain *toolchain = wrap->compiler.toolchain;
     prof_error why;
     struct profile_file *snapshot = profile_file_open(session_snapshot(wrap->session).s, &why);
+    const char *const setting_flag = effort_forbid_interposition(wrap);
     const bool fed = feed(wrap, snapshot, &why);
     if (fed && wrap->job.flags.len) {
         set_outcome(wrap, OUTCOME_OPTIMIZED, NULL);
-        attempt_with_fallback(wrap, ATTEMPT_DIRECT);
+        strv_add_all(&wrap->job.flags, setting_flag);
+        effort_attempt(wrap);
         rescue_link(wrap, ATTEMPT_WITH_FLAGS | ATTEMPT_DIRECT);
         check_taken(wrap);
     } else {
@@ -58,5 +60,7 @@ void wrap_optimize(struct wrap *wrap)
         link_without_runtime(wrap, "it links instrumented code",
                              wrap->call.shared || !wrap->call.bare);
     toolchain->finish(&wrap->job);
+    if (fed)
+        effort_optimize_at_link(wrap, snapshot);
     profile_file_close(snapshot);
 }

@@ -6,7 +6,8 @@ load common
 load compilers
 
 # bats test_tags=compilers
-@test "auto gives the machine code of PGO by hand" {
+@test "auto at the standard effort gives the machine code of PGO by hand" {
+    export PROFCTL_EFFORT=standard
     fixture calc
     cp -R . ../hand
     profctl auto --train './calc 5000' -- make -j2 CFLAGS=-O2

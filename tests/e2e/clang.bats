@@ -48,6 +48,7 @@ build() {
 # equals_hand_made FLAGS: in place, and in another folder with every line moved.
 equals_hand_made() {
     local expected
+    export PROFCTL_EFFORT=standard
     fresh dispatch
     train_by_hand "$1"
     expected=$(code_with ../hand.profdata "$1")
@@ -261,6 +262,7 @@ END
 }
 
 @test "imported and exported profiles give the machine code of PGO by hand" {
+    export PROFCTL_EFFORT=standard
     for compiler in "${CLANGS[@]}"; do
         use_compiler "$compiler"
         fresh dispatch

@@ -32,6 +32,7 @@ SOURCES='main.c operations.c text.c'
 
 # bats test_tags=compilers
 @test "LTO promotes a call to a static function of another file as PGO by hand does, after a move too" {
+    export PROFCTL_EFFORT=standard
     fixture calc
     local flags='-O2 -DNDEBUG -flto' link=LDFLAGS=
     if is_clang; then link=LDFLAGS=-fuse-ld=lld; fi

@@ -25,5 +25,6 @@ const struct toolchain gcc_toolchain = {
     .optimize = gcc_optimize,
     .check_taken = placement_check_read,
     .finish = placement_undo,
+    .tuning = &gcc_tuning,
     .exchange = &exchange,
 };

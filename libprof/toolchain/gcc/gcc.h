@@ -6,6 +6,7 @@
 
 extern const struct toolchain gcc_toolchain;
 extern const struct backend gcc_backend;
+extern const struct tuning gcc_tuning;
 
 /* The entries of those tables, by the file that holds them. */
 

@@ -5,6 +5,7 @@
 
 #include "runtime/llvm_walk.h"
 #include "toolchain/llvm/exchange.h"
+#include "toolchain/llvm/tuning.h"
 
 /* A marked object, of either kind, names this in its string table. */
 static bool is_instrumented(const void *data, size_t len)
@@ -40,5 +41,6 @@ const struct toolchain clang_toolchain = {
     .describe = llvm_describe,
     .optimize = llvm_optimize,
     .finish = llvm_finish,
+    .tuning = &clang_tuning,
     .exchange = &llvm_exchange,
 };
