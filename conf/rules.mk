@@ -3,6 +3,7 @@
 
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+UNITS := $(notdir $(wildcard conf/systemd/*))
 # profctl reads /etc/profctl.conf; any other PREFIX gets the commented file in its documents only.
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc)
 
@@ -29,15 +30,14 @@ install: all
 	$(call install_as,conf/completions/profctl.bash,$(DATADIR)/bash-completion/completions/profctl)
 	$(call install_as,conf/completions/profctl.zsh,$(DATADIR)/zsh/site-functions/_profctl)
 	$(call install_as,conf/profctl.cron,$(DATADIR)/doc/profctl/profctl.cron)
-	$(call install_as,conf/systemd/profctl-evaluate.service,$(UNITDIR)/profctl-evaluate.service)
-	$(call install_as,conf/systemd/profctl-evaluate.timer,$(UNITDIR)/profctl-evaluate.timer)
+	$(foreach unit,$(UNITS),$(call install_as,conf/systemd/$(unit),$(UNITDIR)/$(unit)) &&) true
 	$(if $(SYSCONFDIR),test -e "$(DESTDIR)$(SYSCONFDIR)/profctl.conf" || \
 		install -D -m 644 -t "$(DESTDIR)$(SYSCONFDIR)" conf/profctl.conf)
 
 # The configuration and the store stay.
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/profctl lib/profctl include/prof
-	rm -f "$(DESTDIR)$(UNITDIR)"/profctl-evaluate.*
+	rm -f $(addprefix "$(DESTDIR)$(UNITDIR)"/,$(UNITS))
 	cd "$(DESTDIR)$(LIBDIR)" && rm -f libprof.so libprof.so.* pkgconfig/libprof.pc
 	cd "$(DESTDIR)$(DATADIR)" && rm -rf doc/profctl bash-completion/completions/profctl \
 		zsh/site-functions/_profctl $(addprefix man/man?/,$(notdir $(MAN_PAGES)))

@@ -40,7 +40,7 @@ libprof opens the profiles that profctl collects, and the stores that hold them.
 %config(noreplace) %{_sysconfdir}/profctl.conf
 %{_bindir}/profctl
 %{_prefix}/lib/profctl/
-%{_prefix}/lib/systemd/system/profctl-evaluate.*
+%{_prefix}/lib/systemd/system/profctl-*
 %{_libdir}/libprof.so.*
 %{_datadir}/bash-completion/
 %{_datadir}/zsh/

@@ -97,7 +97,9 @@ static long look_up_switch(const char *store, uint64_t package, const char *suff
     for (int shift = 60; shift >= 0; shift -= 4)
         *end++ = "0123456789abcdef"[package >> shift & 15];
     *add_text(end, suffix, SIZE_MAX) = '\0';
-    return kernel(SYS_faccessat, AT_FDCWD, path, F_OK);
+    /* Opened, since an inherited system call filter may allow only what the loader does. */
+    const long fd = kernel(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+    return fd < 0 ? fd : kernel(SYS_close, fd);
 }
 
 static bool is_switched_on(struct twin_elf twin, const char *given_store, bool needs_window)

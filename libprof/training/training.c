@@ -100,7 +100,13 @@ static bool undo_journal(const struct store *store, const struct package *packag
                          struct cursor journal, prof_error *err)
 {
     struct strv row = {0};
-    bool ok = twin_switch_set(store->dir.s, package->name, TWIN_WINDOW, false, err);
+    bool ok = row_next(&journal, &row) && row_field_u64(&row, 1) == JOURNAL_VERSION;
+    if (!ok) {
+        strv_free(&row);
+        return fail_invalid(err, "%s: damaged, or written by a newer profctl",
+                            twin_switch_path(store->dir.s, package->name, JOURNAL).s);
+    }
+    ok = twin_switch_set(store->dir.s, package->name, TWIN_WINDOW, false, err);
     bool restarts = false;
     while (row_next(&journal, &row)) {
         bool still_used = false;

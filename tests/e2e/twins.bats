@@ -109,7 +109,7 @@ load twins
         grep -c '^Breakpoint 1, ')" 5
 }
 
-@test "a damaged or stale twin is never run, and the manual's reason is given" {
+@test "a damaged or stale twin is never run, and status says why" {
     build_observer
     cp observer intact
     read -r offset size < <(readelf -SW observer |
