@@ -12,7 +12,7 @@ struct call_source {
 };
 
 struct call {
-    struct strv args;                /* without the program, response files expanded */
+    struct strv args; /* without the program, response files expanded, options short */
     VEC(struct call_source) sources; /* C and C++ only */
     struct strv inputs;              /* objects, archives and other files */
     struct strv options;             /* what a further compile of one source needs: no files, no
@@ -30,6 +30,8 @@ struct call {
     bool bare;          /* a link without the C library or its start-up code */
     bool explicit_libc; /* -nostdlib, with the C library named, as libtool links C++ */
     bool lto;
+    bool modules;     /* its sources may be, or import, C++ or Clang modules */
+    bool for_go;      /* the go command has made it, for cgo */
     bool probe;       /* its names suggest that a build system is testing the compiler */
     bool reads_input; /* a source comes from a descriptor */
     bool own_profile; /* has profile or coverage flags of its own */

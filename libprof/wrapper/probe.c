@@ -55,6 +55,9 @@ bool is_probe(const struct session *session, const struct call *call)
     const struct path output = call_output(call, call->sources.at);
     if (str_matches(output.s, "- /dev/* /proc/*") && !str_starts(output.s, "/dev/shm/"))
         return true;
+    /* Go reads the imports of what it links, so it must not find the runtime's among them. */
+    if (call->for_go)
+        return call->links || call->reads_input;
     if (links_real_object(session, call))
         return false;
     if (call->reads_input || is_reserved(output.s))

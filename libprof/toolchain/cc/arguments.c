@@ -4,70 +4,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "toolchain/cc/options.h"
 #include "toolchain/response_file.h"
-
-enum option_traits {
-    VALUE = 1 << 0,    /* the next argument belongs to it */
-    NEUTRAL = 1 << 1,  /* changes no function's shape, except through the preprocessed text */
-    DROPPED = 1 << 2,  /* a further compile of the source must not have it */
-    ABI = 1 << 3,      /* chooses the target or its headers */
-    NO_BUILD = 1 << 4, /* the call makes no object */
-    OWN_PROFILE = 1 << 5,
-    UNTOUCHED = 1 << 6, /* instrumented code could not run, or our flags could not apply */
-    OBJECT = 1 << 7,    /* dropped, but a further compile to an equal object needs it */
-};
-
-/*
- * The first row whose patterns match counts. Any other option is taken to change the generated
- * code, which is the safe guess.
- */
-static const struct {
-    const char *patterns;
-    unsigned traits;
-} known_options[] = {
-    {"-I -D -U -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
-     "-iwithprefixbefore -imultilib -imultiarch -include-pch -isystem-after -cxx-isystem -A -F "
-     "-Xpreprocessor -Xassembler -ivfsoverlay -isysroot",
-     VALUE | NEUTRAL},
-    {"-o --output -x -MF -MT -MQ -MJ -L -l -T -u -z -e -Xlinker -rpath -dumpdir -dumpbase "
-     "-dumpbase-ext -aux-info --serialize-diagnostics -Tbss -Tdata -Ttext",
-     VALUE | DROPPED},
-    {"-c -MD -MMD -MP -MG -M[FTQJ]?* -Wp,-M* -Wl,* -[Llxo]?* --output=* -shared -static* "
-     "-rdynamic -pie -no-pie -s -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* "
-     "--ld-path=* -save-temps* --save-temps* -v -H -Q -pipe -gsplit-dwarf* -fdump-* -fopt-info* "
-     "-fstack-usage -fcallgraph-info* -ftime-report* -ftime-trace* -fsave-optimization-record* "
-     "-fdeps-* -fdiagnostics-add-output=* -fdiagnostics-set-output=* -fdiagnostics-format=*",
-     DROPPED},
-    {"-Wa,* -f*-prefix-map=*", DROPPED | OBJECT},
-    {"-[IDUWgw]* -i* -pedantic* -frandom-seed=* -f*diagnostics* -fmessage-length=* "
-     "-fmax-errors=* -ferror-limit=* -f*record-*-switches -fdebug-compilation-dir=* "
-     "-fprofile-update=* -Qunused-arguments",
-     NEUTRAL},
-    {"--sysroot -B --gcc-toolchain", VALUE | NEUTRAL | ABI},
-    {"--sysroot=* -B?* --gcc-toolchain=* --gcc-install-dir=*", NEUTRAL | ABI},
-    {"-target", VALUE | ABI},
-    {"-m32 -m64 -mx32 -mabi=* -mfloat-abi=* -m*-endian --target=*", ABI},
-    {"--param -Xclang -mllvm -specs -wrapper --config -arch", VALUE},
-    {"-E -M -MM -fsyntax-only -### --version --help* --target-help -dump* -print-* --print-* "
-     "-cc1* --analyze",
-     NO_BUILD},
-    {"-fprofile-generate* -fprofile-use* -fprofile-arcs -ftest-coverage --coverage -coverage "
-     "-fprofile-instr-* -fcs-profile-generate* -fprofile-sample-use* -fauto-profile* "
-     "-fbranch-probabilities -fcoverage-mapping -fprofile-dir=* -fcondition-coverage "
-     "-fpath-coverage -fprofile-info-section*",
-     OWN_PROFILE},
-    {"-ffreestanding -S -m16 -mcmodel=kernel -emit-llvm -fno-profile-* -fmodules-ts -fmodules "
-     "-fmodule-* --precompile -fcompare-debug* -fsplit-stack -fpack-struct=* --",
-     UNTOUCHED},
-};
-
-static unsigned traits_of(const char *option)
-{
-    for (size_t i = 0; i < COUNT_OF(known_options); i++)
-        if (str_matches(option, known_options[i].patterns))
-            return known_options[i].traits;
-    return 0;
-}
 
 /* What configure scripts and their like call the programs that test the compiler. */
 static bool is_probe_file(const char *path)
@@ -89,6 +27,7 @@ static void take_file(struct cc_parser *parser, const char *name)
     const bool by_suffix = str_eq(parser->language, "none");
     const char *suffix = path_suffix(name);
     call->probe |= is_probe_file(name);
+    call->for_go |= str_matches(name, "*/go-link-[0-9]*/*");
     if (str_matches(name, "- /dev/std* /dev/null /dev/fd/* /proc/*/fd/*")) {
         call->probe = call->reads_input = true;
         call->untouched = "its source is not a file";
@@ -128,8 +67,7 @@ static void note_meaning(struct cc_parser *parser, const char *option, const cha
 {
     struct call *call = parser->call;
     const char *value;
-    if ((value = value_of(option, next, "-o")) || (value = str_after(option, "--output=")) ||
-        (value = str_eq(option, "--output") ? next : NULL))
+    if ((value = value_of(option, next, "-o")))
         call->output = value;
     else if ((value = value_of(option, next, "-x")))
         parser->language = value;
@@ -143,25 +81,48 @@ static void note_meaning(struct cc_parser *parser, const char *option, const cha
         call->dump_suffix = next;
     else if (str_matches(option, "-flto -flto=* -fno-lto"))
         call->lto = !str_eq(option, "-fno-lto");
-    if (str_matches(option, "-save-temps=* --save-temps=*"))
+    if (str_matches(option, "-save-temps=*"))
         call->dumps_here = str_ends(option, "=cwd");
-    if (str_matches(option, "-save-temps=* --save-temps=* -dumpdir"))
+    if (str_matches(option, "-save-temps=* -dumpdir"))
         call->dump_dir_is_void = !str_eq(option, "-dumpdir");
     parser->stops_early |= str_matches(option, "-c -S");
     parser->no_libraries |= str_matches(option, "-nostdlib -nodefaultlibs -nolibc");
     parser->no_start_files |= str_matches(option, "-nostdlib -nostartfiles");
-    call->shared |= str_matches(option, "-shared --shared -Wl,-shared");
-    call->relocatable |= str_matches(option, "-r -Wl,-r -Wl,-r,* -Wl,--relocatable");
+    call->modules |= str_matches(option, "-fmodules -fmodules-ts -fcxx-modules");
     call->sets_colour |= str_matches(option, "-f*diagnostics-color* -f*color-diagnostics");
+}
+
+static void note_kind_of_link(struct call *call, const char *option, const char *next)
+{
+    if (!str_matches(option, "-shared -r -Wl,* -Xlinker"))
+        return;
+    const struct path words = path_of(",%s,", next ? next : option);
+    call->shared |= str_matches(words.s, "*,-shared,* *,--shared,* *,-Bshareable,*");
+    call->relocatable |= str_matches(words.s, "*,-r,* *,--relocatable,* *,-relocatable,*");
+}
+
+static void note_kind_of_code(struct call *call, const char *option, const char *next)
+{
+    const char *macro = value_of(option, next, "-D");
+    if (macro && str_matches(macro, "__KERNEL__ __KERNEL__=*"))
+        call->untouched = "it is kernel code";
+    if (next && str_matches(option, "-Xpreprocessor -Xclang") &&
+        str_matches(next, "-M* -dependency-*"))
+        call->untouched = "it passes dependency options past the driver";
+    /* Go hides its temporary folder from every compile. */
+    call->for_go |= str_matches(option, "-f*-prefix-map=*=/tmp/go-build");
 }
 
 /* Gives the number of arguments used. */
 static size_t take_option(struct cc_parser *parser, char *const *arg)
 {
     struct call *call = parser->call;
-    const unsigned traits = traits_of(*arg);
+    const unsigned traits = option_traits(*arg);
     const size_t words = traits & VALUE && arg[1] ? 2 : 1;
-    note_meaning(parser, *arg, words == 2 ? arg[1] : NULL);
+    const char *next = words == 2 ? arg[1] : NULL;
+    note_meaning(parser, *arg, next);
+    note_kind_of_link(call, *arg, next);
+    note_kind_of_code(call, *arg, next);
     call->builds &= !(traits & NO_BUILD);
     call->own_profile |= (traits & OWN_PROFILE) != 0;
     if (traits & (UNTOUCHED | OWN_PROFILE))
@@ -183,6 +144,7 @@ bool cc_parse(char *const *args, struct call *call, prof_error *err)
     *call = (struct call){.builds = true};
     if (!response_expand(args, &call->args, err))
         return false;
+    options_shorten(&call->args);
     struct cc_parser parser = {.call = call, .language = "none"};
     for (size_t i = 0; i < call->args.len;) {
         char *const *arg = &call->args.at[i];
@@ -193,6 +155,8 @@ bool cc_parse(char *const *args, struct call *call, prof_error *err)
             i++;
         }
     }
+    if (call->for_go)
+        call->untouched = "Go would cache it without knowing of profctl's flags";
     /* A link may name nothing but libraries. */
     call->builds &= call->sources.len || call->inputs.len || call->output;
     call->links = call->builds && !parser.stops_early;
@@ -202,8 +166,8 @@ bool cc_parse(char *const *args, struct call *call, prof_error *err)
                   (parser.no_start_files && !call->shared && !parser.has_start_files));
     if (call->output)
         call->probe |= is_probe_file(call->output) || str_matches(call->output, "- /dev/null");
-    if (parser.failed || call->inputs.failed || call->options.failed || call->abi.failed ||
-        call->object_options.failed)
+    if (parser.failed || call->args.failed || call->inputs.failed || call->options.failed ||
+        call->abi.failed || call->object_options.failed)
         return fail_memory(err);
     return true;
 }

@@ -1,6 +1,7 @@
 /* Instrumenting with Clang, and recording enough to read the runs. */
 #include "base/fs.h"
 #include "record/spelling.h"
+#include "toolchain/link_inputs.h"
 #include "toolchain/llvm/llvm.h"
 #include "toolchain/llvm/object.h"
 
@@ -20,7 +21,11 @@ bool llvm_instrument(struct job *job, prof_error *err)
     if (job->sources.len && job->atomic)
         strv_add_all(&job->flags, "-mllvm", "-instrprof-atomic-counter-update-all");
     /* There is no object to mark, which would have asked for the runtime. */
-    if (job->sources.len && job->call->links && !job->call->relocatable)
+    const bool makes_binary = job->call->links && !job->call->relocatable;
+    /* Nor does mold 1 take it from its archive for marked bitcode. */
+    if (makes_binary &&
+        (job->sources.len ||
+         (job->call->lto && *link_find_input(&job->call->args, llvm_backend.is_instrumented).s)))
         strv_add(&job->flags, "-Wl,-u," LLVM_MARK_SYMBOL);
     return !job->flags.failed || fail_memory(err);
 }
