@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "base/path.h"
 #include "cli.h"
+#include "wrapper/catcher.h"
 
 static const struct cli_command *const commands[] = {
 #define COMMAND(name) &cmd_##name,
@@ -101,6 +102,8 @@ static char **take_common_options(char **argv)
 
 int main(int argc, char **argv)
 {
+    /* A package manager's hook runs us inside its build, and our compiles are no part of that. */
+    catcher_leave();
     const int status = dispatch(take_common_options(argv + (argc > 0)));
     cli_progress(NULL);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -29,8 +29,7 @@ static void report(const char *package, size_t calls)
                 package);
     } else {
         cli_warn("no compile was seen, so no trace is stored. If the tree is built already, add "
-                 "--clean 'make clean'. If it names its compiler by an absolute path, configure it "
-                 "anew under profctl too");
+                 "--clean 'make clean'");
     }
 }
 

@@ -4,10 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/vec.h"
+#include "catch/protocol.h"
 #include "toolchain/registry/registry.h"
+#include "wrapper/catcher.h"
 #include "wrapper/intercept.h"
 #include "wrapper/linker.h"
 #include "wrapper/wrap.h"
@@ -17,9 +21,10 @@
 
 enum { NOT_FOUND = 127 };
 
-static int run_untouched(struct command *command)
+static int run_as_it_is(struct command *command)
 {
-    command_leave_session();
+    vec_each (variable, &command->side_outputs)
+        putenv(*variable);
     strv_extend(&command->front, command->args);
     if (!command->front.failed)
         execvp(command->front.at[0], command->front.at);
@@ -27,12 +32,41 @@ static int run_untouched(struct command *command)
     return NOT_FOUND;
 }
 
-static bool run_tool(const struct session *session, const struct command *command, char **argv,
+static int run_untouched(struct command *command)
+{
+    command_leave_session(command);
+    return run_as_it_is(command);
+}
+
+/* The linker that it runs still has to be seen, in case its objects have counters. */
+static int run_own_compiler(const struct session *session, struct command *command)
+{
+    catcher_leave();
+    if (getenv("PATH"))
+        setenv("PATH", path_of("%s" CATCH_SPARE_LINKS ":%s", session->dir.s, getenv("PATH")).s, 1);
+    return run_as_it_is(command);
+}
+
+/*
+ * Bear has recorded the build's command by now. Its library would add ours to the compilation
+ * database, and puts itself back into the environment of whatever the C library starts.
+ */
+static void restart_without_bear(char **argv)
+{
+    char *preload = getenv("LD_PRELOAD");
+    if (!preload || !strstr(preload, "bear/libe"))
+        return;
+    library_list_remove(preload, "bear/libe");
+    syscall(SYS_execve, path_private("profctl-cc").s, argv, environ);
+}
+
+static bool run_tool(const struct session *session, const struct command *command,
                      struct proc_result *ended)
 {
     const struct path traces = session_traces(session);
     const struct trace_build build = {traces.s, session->cache_dir.s, session->trace_level,
                                       session->root.s};
+    char **argv = (char **)command->args - 1;
     argv[0] = command->called.at[0];
     setenv(RUNNING_TOOL_VARIABLE, command->program.s, 1);
     return trace_run_tool(&build, command->program.s, argv, ended, NULL);
@@ -44,17 +78,23 @@ static bool wants_colour(void)
     return isatty(STDERR_FILENO) && term && !str_eq(term, "dumb") && !(refusal && *refusal);
 }
 
-static bool run_in_session(const char *dir, const struct command *command, char **argv,
+static bool run_in_session(const char *dir, struct command *command, char **argv,
                            struct wrap_result *result)
 {
     struct session session;
     const char *name = path_base(command->program.s);
     if (!*dir || !session_read(dir, &session, NULL))
         return false;
+    if (command->caught && compiler_is_being_built(&session, command->program.s)) {
+        result->ended.status = run_own_compiler(&session, command);
+        return true;
+    }
     if (is_compiler_name(name)) {
-        command_leave_session();
-        const struct path linker =
-            session.mode == MODE_INSTRUMENT ? linker_answer(command) : (struct path){""};
+        restart_without_bear(argv);
+        const struct path first_linker = path_find_program("ld");
+        const bool linker_is_link = intercept_unwrap(first_linker.s) != first_linker.s;
+        command_leave_session(command);
+        const struct path linker = linker_is_link ? linker_answer(command) : (struct path){""};
         if (*linker.s) {
             result->ended.status = puts(linker.s) == EOF;
             return true;
@@ -63,19 +103,20 @@ static bool run_in_session(const char *dir, const struct command *command, char 
         return !trace_is_inside_call() && wrap_call(&session, command, wants_colour(), result);
     }
     if (is_linker_name(name) && session.mode == MODE_INSTRUMENT) {
-        command_leave_session();
+        command_leave_session(command);
         return linker_run(&session, command, result);
     }
     /* Any other tool stays in the session: GHC runs opt and llc, and a Julia script may run a
      * build. */
     const char *running = getenv(RUNNING_TOOL_VARIABLE);
     return trace_wraps_tool(name) && !(running && str_eq(running, command->program.s)) &&
-           run_tool(&session, command, argv, &result->ended);
+           run_tool(&session, command, &result->ended);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 1 || str_eq(path_base(argv[0]), "profctl-cc")) {
+    if (argc < 1 || (str_eq(path_base(argv[0]), "profctl-cc") &&
+                     !(argc > 3 && str_eq(argv[1], CATCH_OPTION)))) {
         fputs("profctl-cc is run by profctl, under the names of compilers\n", stderr);
         return 2;
     }

@@ -273,6 +273,10 @@ All three take:
 	What package hooks do: *off* (the default), *auto*, *instrument*, *optimize* or
 	*trace*.
 
+*PROFCTL_CATCH*
+	With *no*, builds load no library of profctl's, and compilers are reached only
+	through *PATH*, *CC* and *CXX*.
+
 *NO_COLOR*
 	Turns colour off.
 

@@ -63,7 +63,9 @@ ___profctl_tidy_build_info() {
         [[ ! -f ${info}/${name} ]] || sed -i "${___profctl_unwrap}" "${info}/${name}"
     done
     bzip2 -dc "${info}/environment.bz2" >"${___profctl_dir}/environment" &&
-        sed -i "/^declare -x PROFCTL_[A-Z_]*=\".*\"$/d; ${___profctl_unwrap}" \
+        sed -i -e "/^declare -x PROFCTL_[A-Z_]*=\".*\"$/d; ${___profctl_unwrap}" \
+            -e '/^declare -x LD_AUDIT=.*libprofctl-catch/d; /^declare -x PIP_NO_CACHE_DIR="1"$/d' \
+            -e '/^declare -x SCONSFLAGS="--cache-disable"$/d' \
             "${___profctl_dir}/environment" &&
         bzip2 -f "${___profctl_dir}/environment" &&
         mv "${___profctl_dir}/environment.bz2" "${info}/environment.bz2"
@@ -72,6 +74,7 @@ ___profctl_tidy_build_info() {
 ___profctl_leave_session() {
     local name
     unset PROFCTL_SESSION PROFCTL_CCACHE_HELD PROFCTL_PLAIN PROFCTL_FAILURES
+    [[ ${LD_AUDIT} != *libprofctl-catch* ]] || unset LD_AUDIT
     for name in CC CXX; do
         [[ ${!name} != */profctl-links/* ]] ||
             printf -v "${name}" %s "$(sed "${___profctl_unwrap}" <<<"${!name}")"

@@ -51,6 +51,7 @@ bool attempt(struct wrap *wrap, unsigned flags)
         strv_add(&argv, wrap->command->program.s);
     strv_extend(&argv, with_flags && wrap->job.args.len ? wrap->job.args.at : wrap->command->args);
     struct strv env = {0};
+    strv_extend(&env, wrap->command->side_outputs.at);
     if (with_flags) {
         strv_extend(&argv, wrap->job.flags.at);
         strv_extend(&env, wrap->job.env.at);
@@ -127,6 +128,8 @@ bool examine_sources(struct wrap *wrap, prof_error *why)
     vec_each (source, &wrap->job.sources) {
         if (!wrap->compiler.toolchain->driver->fingerprint(&wrap->job, source, why))
             return false;
+        if (call->modules && source->hazards.uses_modules)
+            return fail(why, "it uses modules");
         has_resolver |= source->hazards.has_resolver;
         strv_extend(&wrap->entry.early, source->hazards.early.at);
         strv_extend(&wrap->entry.inlines, source->hazards.inlines.at);

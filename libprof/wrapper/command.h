@@ -1,4 +1,4 @@
-/* What a call of one of the wrapper's links was meant to run. */
+/* What a call of the wrapper was meant to run. */
 #ifndef WRAPPER_COMMAND_H
 #define WRAPPER_COMMAND_H
 
@@ -10,12 +10,17 @@ struct command {
     struct strv front;   /* the same, as paths to run */
     struct path program; /* the last of those, or the compiler that it is a launcher's name for */
     bool launched;       /* through ccache, distcc or the like */
+    bool caught;         /* it came by the catcher, and not by a link */
     char *const *args;
+    struct strv side_outputs; /* NAME=VALUE, for the build's own command and not for ours */
 };
 
-/* Restores the environment that the build would have had without profctl. Call this first. */
-void command_leave_session(void);
-/* The command points into `argv`. Clear it in either case: that frees only its two lists. */
+/*
+ * Restores the environment that the build would have had without profctl, but for the variables
+ * that make a compiler write further files. Those move to `side_outputs`.
+ */
+void command_leave_session(struct command *command);
+/* The command points into `argv`. Clear it in either case: that frees only its lists. */
 bool command_resolve(char *const *argv, struct command *command, prof_error *err);
 void command_clear(struct command *command);
 

@@ -8,20 +8,21 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/vec.h"
+#include "catch/protocol.h"
 #include "toolchain/registry/registry.h"
+#include "wrapper/catcher.h"
 
 /* Below it, HASH/NAME stands for NAME on PATH, and HASH/at/DIR/NAME for /DIR/NAME. */
 #define LINKS_FOLDER "/profctl-links/"
 
 bool is_launcher_name(const char *name)
 {
-    return str_matches(name, "ccache sccache distcc icecc");
+    return program_role(name) == ROLE_LAUNCHER;
 }
 
 bool is_linker_name(const char *name)
 {
-    return str_matches(name,
-                       "ld ld.bfd ld.gold ld.lld ld.lld-[0-9]* ld.mold *-ld *-ld.bfd *-ld.gold");
+    return program_role(name) == ROLE_LINKER;
 }
 
 static bool is_wrapped(const char *name)
@@ -59,33 +60,67 @@ static bool make_link(const char *target, const char *link, prof_error *err)
     return symlink(target, link) == 0 || errno == EEXIST || fail_errno(err, link);
 }
 
-/* Adds a folder of links to `dirs`. Each set of names has its own, so that none ever changes. */
-static bool add_link_folder(const char *parent, const char *search_path,
-                            bool (*wanted)(const char *), struct buf *dirs, prof_error *err)
+static void list_programs(const char *search_path, struct strv *names)
+{
+    struct strv dirs = {0};
+    strv_split(&dirs, search_path, ":");
+    vec_each (dir, &dirs) {
+        struct strv entries = {0};
+        fs_list(*dir, &entries, NULL);
+        vec_each (entry, &entries)
+            if ((is_wrapped(*entry) || is_linker_name(*entry)) &&
+                *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
+                strv_add(names, *entry);
+        strv_free(&entries);
+    }
+    names->failed |= dirs.failed;
+    strv_sort_unique(names);
+    strv_free(&dirs);
+}
+
+static bool make_links(const char *dir, const struct strv *names, prof_error *err)
 {
     const struct path wrapper = path_private("profctl-cc");
     if (access(wrapper.s, X_OK) != 0)
         return fail_errno(err, wrapper.s);
-    struct strv searched = {0}, names = {0};
-    strv_split(&searched, search_path, ":");
-    vec_each (dir, &searched) {
-        struct strv entries = {0};
-        fs_list(*dir, &entries, NULL);
-        vec_each (entry, &entries)
-            if (wanted(*entry) && *path_find_program(path_of("%s/%s", *dir, *entry).s).s)
-                strv_add(&names, *entry);
-        strv_free(&entries);
+    bool ok = names->failed ? fail_memory(err) : fs_make_dirs(dir, 0755, err);
+    for (size_t i = 0; ok && i < names->len; i++)
+        ok = make_link(wrapper.s, path_of("%s/%s", dir, names->at[i]).s, err);
+    return ok;
+}
+
+static struct path find_on(const char *search_path, const char *name)
+{
+    struct path found = {""};
+    for (const char *at = search_path; *at && !*found.s; at += strspn(at, ":")) {
+        const int len = (int)strcspn(at, ":");
+        found = path_find_program(path_of("%.*s/%s", len, at, name).s);
+        at += len;
     }
-    strv_sort_unique(&names);
-    uint64_t hash = hash_str(wrapper.s);
-    vec_each (name, &names)
-        hash = hash_and_str(hash, *name);
-    const struct path dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, parent, hash);
+    return found;
+}
+
+/*
+ * Adds to `dirs` a lasting folder of links, for the wanted programs that the catcher does not
+ * serve. Each set of names has its own, so that none ever changes.
+ */
+static bool add_link_folder(const struct session *session, const char *search_path,
+                            const struct strv *programs, bool (*wanted)(const char *),
+                            struct buf *dirs, prof_error *err)
+{
+    struct strv names = {0};
+    uint64_t hash = hash_str(path_private("profctl-cc").s);
+    vec_each (name, programs) {
+        if (wanted(*name) && !catcher_serves(session, find_on(search_path, *name).s)) {
+            strv_add(&names, *name);
+            hash = hash_and_str(hash, *name);
+        }
+    }
+    if (!names.len)
+        return !names.failed || fail_memory(err);
+    const struct path dir = path_of("%s" LINKS_FOLDER "%016" PRIx64, session->cache_dir.s, hash);
     buf_printf(dirs, "%s:", dir.s);
-    bool ok = names.failed || searched.failed ? fail_memory(err) : fs_make_dirs(dir.s, 0755, err);
-    for (size_t i = 0; ok && i < names.len; i++)
-        ok = make_link(wrapper.s, path_of("%s/%s", dir.s, names.at[i]).s, err);
-    strv_free(&searched);
+    const bool ok = make_links(dir.s, &names, err);
     strv_free(&names);
     return ok;
 }
@@ -109,7 +144,8 @@ static bool add_redirected_word(const struct session *session, const char *word,
                                 prof_error *err)
 {
     if (!strchr(word, '/') || word[0] == '-' || !is_wrapped(path_base(word)) ||
-        strstr(word, LINKS_FOLDER) || !*path_find_program(word).s) {
+        strstr(word, LINKS_FOLDER) || !*path_find_program(word).s ||
+        catcher_serves(session, word)) {
         buf_add_str(out, word);
         return true;
     }
@@ -145,33 +181,61 @@ static bool add_redirected(const struct session *session, const char *prefix, in
     return ok;
 }
 
-bool intercept_environment(const struct session *session, struct strv *env, prof_error *err)
+static bool add_path(const struct session *session, struct strv *env, prof_error *err)
 {
     struct buf search_path = {0}, links = {0};
+    struct strv programs = {0};
     intercept_plain_path(&search_path);
-    const char *cache = session->cache_dir.s, *dirs = buf_str(&search_path);
-    bool ok = add_link_folder(cache, dirs, is_wrapped, &links, err);
-    /* These take over if the cache is emptied while the build runs. */
-    if (ok && !strchr(session->dir.s, ':'))
-        ok = add_link_folder(session->dir.s, dirs, is_wrapped, &links, err);
+    const char *dirs = buf_str(&search_path);
+    list_programs(dirs, &programs);
+    const struct path spare = path_of("%s" CATCH_SPARE_LINKS, session->dir.s);
+    bool ok = make_links(spare.s, &programs, err);
+    if (ok)
+        ok = add_link_folder(session, dirs, &programs, is_wrapped, &links, err);
     /* The linkers have a folder of their own, so that the compilers' is the same in every mode. */
     if (ok && session->mode == MODE_INSTRUMENT)
-        ok = add_link_folder(cache, dirs, is_linker_name, &links, err);
+        ok = add_link_folder(session, dirs, &programs, is_linker_name, &links, err);
+    /* These take over if the cache is emptied while the build runs. */
+    if (!catcher_is_usable() && !strchr(spare.s, ':'))
+        buf_printf(&links, "%s:", spare.s);
     strv_addf(env, "PATH=%s%s", buf_str(&links), dirs);
-    strv_addf(env, SESSION_VARIABLE "=%s", session->dir.s);
-    if (!getenv("CCACHE_DISABLE"))
-        strv_add_all(env, "CCACHE_DISABLE=1", CCACHE_HELD_VARIABLE "=1");
-    static const char *const variables[] = {"CC", "CXX"};
-    for (size_t i = 0; ok && i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && strchr(value, '/'))
-            ok = add_redirected(session, path_of("%s=", variables[i]).s, INT_MAX, value, env, err);
-    }
-    if (ok && (search_path.failed || links.failed || env->failed))
-        ok = fail_memory(err);
+    env->failed |= search_path.failed || links.failed;
+    strv_free(&programs);
     buf_free(&links);
     buf_free(&search_path);
     return ok;
+}
+
+/* These would store what our flags made under the plain command, or answer in the compiler's place.
+ */
+static void hold_caches(const struct session *session, struct strv *env)
+{
+    if (!getenv("CCACHE_DISABLE"))
+        strv_add_all(env, "CCACHE_DISABLE=1", CCACHE_HELD_VARIABLE "=1");
+    if (session->mode != MODE_INSTRUMENT && session->mode != MODE_OPTIMIZE)
+        return;
+    const char *scons = getenv("SCONSFLAGS") ? getenv("SCONSFLAGS") : "";
+    if (!strstr(scons, "--cache-disable"))
+        strv_addf(env, "SCONSFLAGS=%s%s--cache-disable", scons, *scons ? " " : "");
+    strv_add(env, "PIP_NO_CACHE_DIR=1"); /* it keeps the wheels that it builds */
+}
+
+bool intercept_environment(const struct session *session, struct strv *env, prof_error *err)
+{
+    if (!add_path(session, env, err))
+        return false;
+    strv_addf(env, SESSION_VARIABLE "=%s", session->dir.s);
+    if (catcher_is_usable())
+        catcher_add_environment(env);
+    hold_caches(session, env);
+    static const char *const variables[] = {"CC", "CXX"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        if (value && strchr(value, '/') &&
+            !add_redirected(session, path_of("%s=", variables[i]).s, INT_MAX, value, env, err))
+            return false;
+    }
+    return !env->failed || fail_memory(err);
 }
 
 struct path intercept_program(const struct strv *env, const char *program)

@@ -1,6 +1,7 @@
 /*
- * Putting profctl-cc in a build's way. Its links live in a lasting folder, because CMake remembers
- * them, and exist only for programs that do, so that configure finds what it would have found.
+ * Putting profctl-cc in a build's way: by the catcher, and by links on PATH where that cannot
+ * serve. The links live in a lasting folder, because CMake remembers them, and exist only for
+ * programs that do, so that configure finds what it would have found.
  */
 #ifndef WRAPPER_INTERCEPT_H
 #define WRAPPER_INTERCEPT_H
@@ -11,7 +12,7 @@
 /* Set, with CCACHE_DISABLE, so that a ccache in front of the wrapper cannot answer in its place. */
 #define CCACHE_HELD_VARIABLE "PROFCTL_CCACHE_HELD"
 
-/* Adds the NAME=VALUE changes for a build's environment: PATH, and CC or CXX if they are paths. */
+/* Adds the NAME=VALUE changes for a build's environment, and makes the links. */
 bool intercept_environment(const struct session *session, struct strv *env, prof_error *err);
 /* Copies a build command, redirecting arguments such as CC=/usr/bin/gcc to the wrapper. */
 bool intercept_command(const struct session *session, char *const *argv, struct strv *redirected,

@@ -2,9 +2,8 @@
 #ifndef WRAPPER_SESSION_H
 #define WRAPPER_SESSION_H
 
+#include "catch/protocol.h"
 #include "config/config.h"
-
-#define SESSION_VARIABLE "PROFCTL_SESSION"
 
 enum build_mode {
     MODE_PLAIN, /* only log and trace the calls */

@@ -115,9 +115,9 @@ inline_sources() {
 }
 
 # bats test_tags=families
-@test "objects that go to the linker itself, or to a compiler named by its path, lose their counters" {
+@test "objects that go to the linker itself, or to a compiler that is not caught, lose their counters" {
     fixture calc
-    profctl instrument -- sh -ec "cc -fPIC -c text.c && ld -shared text.o -o libtext.so -lc
+    PROFCTL_CATCH=no profctl instrument -- sh -ec "cc -fPIC -c text.c && ld -shared text.o -o libtext.so -lc
         cc -c main.c && cc -c operations.c && ld -r operations.o -o part.o
         cc main.o part.o ./libtext.so -o calc
         cc -c selftest.c && /usr/bin/gcc selftest.o ./libtext.so -o selftest"

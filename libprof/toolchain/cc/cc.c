@@ -3,16 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "catch/protocol.h"
+
 static bool is_program(const char *name)
 {
-    size_t len = strlen(name);
-    while (len && strchr("0123456789.", name[len - 1]))
-        len--;
-    const bool versioned = len && name[len] && name[len - 1] == '-';
-    const struct path stem = path_of("%.*s", versioned ? (int)len - 1 : INT_MAX, name);
-    const char *dash = strrchr(stem.s, '-');
-    return str_matches(dash ? dash + 1 : stem.s, "cc c++ gcc g++ clang clang++ gfortran") &&
-           !str_eq(name, "profctl-cc");
+    return program_role(name) == ROLE_COMPILER;
 }
 
 /* The answer is the compiler's target on one line, then its predefined macros. */
