@@ -3,12 +3,21 @@
 #ifndef HOOK_WRAP_H
 #define HOOK_WRAP_H
 
+#include <features.h>
 #include <stdarg.h>
 
 #include "hook.h"
 
-/* A program's own wrapper of the same call comes first. */
+/*
+ * Weak, so that a program's own wrapper of the same call comes first. GNU ld also wraps the
+ * unversioned references of the shared libraries that a program links, as all are with musl, and
+ * then refuses a hidden wrapper. So libprof makes the "internal" ones visible in a program.
+ */
+#ifdef __GLIBC__
 #define WRAPPER HIDDEN __attribute__((weak))
+#else
+#define WRAPPER __attribute__((weak, visibility("internal")))
+#endif
 
 /* A binary with no instrumented object gets the wrappers, but no core. */
 #pragma weak profctl_announce

@@ -15,6 +15,16 @@ static const char *const wrapped[] = {
     "execve",  "execveat", "execvp",     "execvpe", "fexecve",        "chroot",  "setuid",
     "seteuid", "setreuid", "setresuid",  "prctl",   "__prctl_time64", "syscall", "seccomp_load"};
 
+/* With musl, GNU ld refuses a program's wrappers unless they are visible; see hooks/runtime/wrap.h.
+ */
+static bool show_if_internal(void *context, const char *name, GElf_Sym *symbol)
+{
+    (void)context, (void)name;
+    if (GELF_ST_VISIBILITY(symbol->st_other) == STV_INTERNAL)
+        symbol->st_other = (unsigned char)(symbol->st_other & ~3) | STV_DEFAULT;
+    return true;
+}
+
 static bool add_object(struct archive_writer *archive, const struct runtime_request *request,
                        const char *dir, const char *name, prof_error *err)
 {
@@ -23,6 +33,8 @@ static bool add_object(struct archive_writer *archive, const struct runtime_requ
     struct buf object = {0};
     bool ok = str_eq(name, "note") ? runtime_read_note(dir, request, flags, &object, err)
                                    : runtime_read_object(dir, name, &object, err);
+    if (ok && !request->shared && str_starts(name, "wrap"))
+        ok = symbols_visit(&object, show_if_internal, NULL, err);
     if (ok)
         ok = archive_writer_add(archive, name, &object, err);
     buf_free(&object);

@@ -2,6 +2,8 @@
 #ifndef PLAN_POLICY_H
 #define PLAN_POLICY_H
 
+#include <sys/types.h>
+
 #include "manager/manager.h"
 #include "profile/profile.h"
 #include "wrapper/session.h"

@@ -1,6 +1,11 @@
 #include "report/demangle.h"
 
+/* Red Hat's binutils-devel has no such folder. */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 static void collect(const char *text, size_t len, void *scratch)
 {

@@ -121,7 +121,8 @@ static bool fill(int fd, const struct buf *twin, const char *model, const struct
     const struct timespec times[] = {info->st_atim, info->st_mtim};
     if (!fs_write_all(fd, twin->data, twin->len) || fchown(fd, (uid_t)-1, info->st_gid) != 0)
         return false;
-    if (fchmod(fd, info->st_mode & ACCESSPERMS) != 0 || !copy_attributes(model, fd))
+    if (fchmod(fd, info->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)) != 0 ||
+        !copy_attributes(model, fd))
         return false;
     return futimens(fd, times) == 0 && fsync(fd) == 0;
 }

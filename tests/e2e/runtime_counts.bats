@@ -20,7 +20,7 @@ FORKS=(fork:21 vfork:20 child-_exit:21 parent-_exit:20 daemon:20 system:20)
 ENDINGS=(return:20 _exit:20 _Exit:20 quick_exit:20 destructor:28 failed-exec:20)
 EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexecve:10)
 
-# bats test_tags=compilers,sanitize
+# bats test_tags=compilers,sanitize,musl
 @test "each call counts once across fork, vfork, daemon, exec and _exit" {
     build endings
     scenes "${FORKS[@]}" "${ENDINGS[@]}" "${EXECS[@]}"
@@ -39,7 +39,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     equal "$output" 'execv: Not a directory'
 }
 
-# bats test_tags=compilers
+# bats test_tags=compilers,musl
 @test "LTO, -static and --gc-sections lose nothing" {
     for flags in -flto -static '-ffunction-sections -fdata-sections -Wl,--gc-sections -s'; do
         # Clang's LTO needs its own linker.
@@ -131,6 +131,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     equal "$(run_files | wc -l)" 2
 }
 
+# bats test_tags=musl
 @test "a link of plain objects stays plain" {
     cc -O2 -c endings.c work.c
     instrumented 'cc -o dynamic endings.o work.o && cc -static -o static endings.o work.o' || true
@@ -156,7 +157,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     run -9 ./endings _exit
 }
 
-# bats test_tags=compilers
+# bats test_tags=compilers,musl
 @test "threads are counted exactly with atomic counters, while another forks" {
     printf 'counters = atomic\n' >"$PROFCTL_CONFIG"
     build threads -pthread
@@ -164,7 +165,7 @@ EXECS=(execl:10 execlp:10 execle:10 execv:10 execvp:10 execve:10 execvpe:10 fexe
     equal "$(calls)" 8000050
 }
 
-# bats test_tags=compilers
+# bats test_tags=compilers,musl
 @test "a profile of racing threads still builds" {
     printf 'counters = single\n' >"$PROFCTL_CONFIG"
     build threads -pthread

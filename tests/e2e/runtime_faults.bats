@@ -53,6 +53,7 @@ in_each_state() {
     equal "$(calls)" $((20 * (earlier + 1)))
 }
 
+# bats test_tags=musl
 @test "the writer is killed at every call that changes the store" {
     in_each_state kill_at_each_change restore_store killed ./endings
 }

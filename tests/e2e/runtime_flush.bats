@@ -32,7 +32,7 @@ ended() {
     equal "$status" "$1"
 }
 
-# bats test_tags=compilers,sanitize
+# bats test_tags=compilers,sanitize,musl
 @test "flushing again, forking and exiting count nothing twice" {
     build server -pthread
     serve
@@ -95,6 +95,7 @@ ended() {
     grep 'Indirect call -> direct call.*work_times' ./*.profile
 }
 
+# bats test_tags=musl
 @test "a library, a deleted binary and a program under a filter are flushed" {
     instrumented 'cc -O2 -fPIC -shared -o libwork.so work.c
         cc -O2 -o server server.c ./libwork.so -pthread'
@@ -170,6 +171,7 @@ ended() {
     grep -qE '^Threads:\s*1$' "/proc/$server/status"
 }
 
+# bats test_tags=musl
 @test "with save_on_signal, SIGTERM and SIGINT save and still kill" {
     printf '[package app]\nsave_on_signal = yes\n' >"$PROFCTL_CONFIG"
     build server -pthread

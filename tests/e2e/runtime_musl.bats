@@ -20,3 +20,13 @@ load runtime
         done
     done
 }
+
+# bats test_tags=musl
+@test "a library exports nothing more, and counts in a host that filters its system calls" {
+    cc -O2 -fPIC -shared -o plain.so work.c divide.c
+    instrumented 'cc -O2 -fPIC -shared -o libwork.so work.c divide.c'
+    equal "$(nm -Dj --defined-only libwork.so)" "$(nm -Dj --defined-only plain.so)"
+    cc -O2 -o host host.c
+    run -7 ./host late-filter
+    calls_grew_by 20
+}
