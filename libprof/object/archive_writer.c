@@ -3,7 +3,7 @@
 #include <ar.h>
 
 #include "base/fs.h"
-#include "object/archive.h"
+#include "base/hash.h"
 #include "object/symbols.h"
 
 static void add_header(struct buf *out, const char *name, size_t size)
@@ -53,6 +53,45 @@ bool archive_writer_load(struct archive_writer *archive, const void *data, size_
     return load_index(archive, index, len - cursor_left(&walk.in), err);
 }
 
+static void add_entry(struct buf *out, const char *name, const void *data, size_t len)
+{
+    add_header(out, name, len);
+    buf_add(out, data, len);
+    pad(out);
+}
+
+bool archive_writer_refill(struct archive_writer *archive, const void *data, size_t len,
+                           member_filler *fill, void *context)
+{
+    struct archive_walk walk;
+    struct archive_member member;
+    struct cursor index;
+    if (!archive_walk_begin(&walk, data, len))
+        return false;
+    if (archive_walk_index(&walk, &index, NULL) && !load_index(archive, index, 0, NULL))
+        return false;
+    struct map moved = {0}; /* by a member's old offset, its new one */
+    struct buf content = {0};
+    bool ok = true;
+    for (; ok && archive_walk_next(&walk, &member); buf_clear(&content)) {
+        if (!archive->members.len && cursor_left(&walk.long_names))
+            add_entry(&archive->members, "//", walk.long_names.at, cursor_left(&walk.long_names));
+        fill(context, &member, &content);
+        const uint64_t old = (uint64_t)((const char *)walk.header - (const char *)data);
+        ok = !content.failed && map_set(&moved, old, archive->members.len);
+        add_entry(&archive->members, path_of("%.16s", walk.header->ar_name).s, buf_str(&content),
+                  content.len);
+    }
+    vec_each (offset, &archive->offsets) {
+        const uint64_t *now = map_get(&moved, *offset);
+        ok = ok && now;
+        *offset = now ? *now : 0;
+    }
+    buf_free(&content);
+    map_free(&moved);
+    return ok;
+}
+
 static bool index_symbol(void *context, const char *name, GElf_Sym *symbol)
 {
     struct archive_writer *archive = context;
@@ -66,9 +105,7 @@ bool archive_writer_add(struct archive_writer *archive, const char *name, const 
 {
     if (!symbols_visit(object, index_symbol, archive, err))
         return fail_in(err, name);
-    add_header(&archive->members, path_of("%.15s/", name).s, object->len);
-    buf_add(&archive->members, object->data, object->len);
-    pad(&archive->members);
+    add_entry(&archive->members, path_of("%.15s/", name).s, object->data, object->len);
     return true;
 }
 

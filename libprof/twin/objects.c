@@ -1,15 +1,13 @@
 #include "twin/objects.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/proc.h"
 #include "base/vec.h"
-#include "object/archive.h"
+#include "object/archive_writer.h"
 
 struct path twin_objects_dir(const char *records_dir, const char *log)
 {
@@ -62,52 +60,36 @@ static struct path new_place(struct substitution *link, const char *name)
     return path_of("%s/%s", dir.s, path_base(name));
 }
 
-/* Adds a file for the member's twin, or else for the member itself. Counts the former. */
-static void add_member(struct substitution *link, const char *archive,
-                       const struct archive_member *member, struct strv *files, size_t *twins)
+struct refill {
+    const char *dir, *archive;
+    size_t twins;
+};
+
+static void fill_member(void *context, const struct archive_member *member, struct buf *out)
 {
-    const char *name = member->name.s;
-    const struct path outside =
-        *name == '/' ? member->name : path_of("%s/%s", path_dir(path_real(archive).s).s, name);
-    struct mapping thin = {0};
-    if (!member->data && !fs_map(outside.s, &thin, NULL))
-        files->failed = true;
-    const struct buf content = {(char *)(member->data ? member->data : thin.data),
-                                .len = member->data ? member->len : thin.len};
-    const struct path twin = twin_of(link->dir, content.data, content.len);
-    const struct path place = new_place(link, name);
-    const bool has_twin = fs_exists(twin.s);
-    if (has_twin ? symlink(twin.s, place.s) != 0 : !fs_write(place.s, &content, 0, NULL))
-        files->failed = true;
-    *twins += has_twin;
-    strv_add(files, place.s);
-    fs_unmap(&thin);
+    struct refill *refill = context;
+    if (member->data)
+        buf_add(out, member->data, member->len);
+    else if (!fs_read(archive_member_path(refill->archive, member).s, SIZE_MAX / 8, out, NULL))
+        out->failed = true;
+    const struct path twin = twin_of(refill->dir, buf_str(out), out->len);
+    if (out->failed || !fs_exists(twin.s))
+        return;
+    buf_clear(out);
+    out->failed |= !fs_read(twin.s, SIZE_MAX / 8, out, NULL);
+    refill->twins++;
 }
 
-static bool has_twins(const struct substitution *link, struct archive_walk walk)
-{
-    struct archive_member member;
-    while (!walk.thin && archive_walk_next(&walk, &member))
-        if (fs_exists(twin_of(link->dir, member.data, member.len).s))
-            return true;
-    return walk.thin;
-}
-
-/* The build's own `ar` makes the index, since only it may know the symbols of LTO objects. */
-static bool make_archive(struct substitution *link, const char *archive, struct archive_walk walk,
+/* False if no member has a twin. With the archive's own index, a link takes the same members. */
+static bool make_archive(const char *dir, const char *path, const struct mapping *archive,
                          const char *output)
 {
-    if (!has_twins(link, walk))
-        return false;
-    const char *tool = getenv("AR");
-    struct strv argv = {0};
-    struct archive_member member;
-    size_t twins = 0;
-    strv_add_all(&argv, tool && *path_find_program(tool).s ? tool : "ar", "qcs", output);
-    while (archive_walk_next(&walk, &member))
-        add_member(link, archive, &member, &argv, &twins);
-    const bool made = twins && !argv.failed && proc_output(argv.at, NULL, NULL);
-    strv_free(&argv);
+    struct refill refill = {dir, path, 0};
+    struct archive_writer writer = {0};
+    bool made = archive_writer_refill(&writer, archive->data, archive->len, fill_member, &refill);
+    if (made)
+        made = refill.twins && archive_writer_save(&writer, output, NULL);
+    archive_writer_free(&writer);
     return made;
 }
 
@@ -122,13 +104,10 @@ static struct path find_twin(struct substitution *link, const char *input)
     struct path twin = twin_of(link->dir, file.data, file.len);
     bool found = fs_exists(twin.s);
     if (!found && archive_walk_begin(&walk, file.data, file.len)) {
-        /* Many programs may link one archive. A thin one's bytes do not tell its content. */
-        const struct path draft = path_of("%s/draft-%016" PRIx64, link->dir, hash_random());
-        twin = walk.thin ? path_of("%s.whole", place.s) : twin;
-        found = make_archive(link, input, walk, walk.thin ? twin.s : draft.s);
-        if (found && !walk.thin)
-            found = rename(draft.s, twin.s) == 0;
-        unlink(draft.s);
+        /* Many programs may link one archive, but a thin one's bytes do not tell its content. */
+        if (walk.thin)
+            twin = path_of("%s.whole", place.s);
+        found = make_archive(link->dir, input, &file, twin.s);
     }
     fs_unmap(&file);
     if (!found || symlink(twin.s, place.s) != 0)

@@ -190,17 +190,19 @@ set -e
 cc $1 -c main.c operations.c
 cc $1 -c text.c -o renamed.o
 mkdir -p lib
-mv renamed.o lib/text.o
+mv renamed.o lib/text-with-a-long-name.o
 rm -f lib/*.a
-ar rcs lib/libtext.a lib/text.o
-ar rcsT lib/thin.a operations.o
+$2 rcs lib/libtext.a lib/text-with-a-long-name.o
+$2 rcsT lib/thin.a operations.o
 cc $1 -r -o part.o main.o
 echo part.o >inputs
 cc $1 -o calc @inputs -Wl,--whole-archive,lib/thin.a,--no-whole-archive -L lib -ltext
 END
+    archiver=ar
+    ! is_clang || archiver=$(cc -print-prog-name=llvm-ar)
     for flags in -O2 '-O2 -flto'; do
         rm -rf "$PROFCTL_STORE"
-        profctl instrument --one-in 2 -- sh build "$flags"
+        profctl instrument --one-in 2 -- sh build "$flags" "$archiver"
         repeat ./calc
         equal "$(profctl show app --json | jq -r '[.functions[].source] | unique | join(" ")')" \
             "main.c operations.c text.c"
