@@ -4,7 +4,6 @@
  * takes this run. With any doubt the program runs as it is. See docs/training.md.
  */
 #include <errno.h>
-#include <gnu/libc-version.h>
 
 #include "../runtime/module.h"
 #include "restart.h"
@@ -14,6 +13,7 @@
 extern HIDDEN const uint8_t twin_start[] __asm__(TWIN_SYMBOL);
 extern HIDDEN const struct twin_seal seal __asm__(TWIN_SYMBOL "_seal");
 extern HIDDEN const Elf64_Ehdr __ehdr_start;
+const char *gnu_get_libc_version(void);
 
 /* What follows `prefix` in `text`, or NULL. */
 static const char *after(const char *text, const char *prefix)
@@ -59,7 +59,7 @@ static struct environment read_environment(char **entry)
 }
 
 /* The kernel's random bytes also make the stack protector's secret, so they are mixed well. */
-static bool is_drawn(const struct start *start)
+static bool is_drawn(const struct start_stack *start)
 {
     const void *bytes = (const void *)aux_value(start, AT_RANDOM);
     if (!bytes)
@@ -129,7 +129,7 @@ static bool may_be_traced(void)
     return true;
 }
 
-static void run_twin(const struct start *start, size_t twin_size)
+static void run_twin(const struct start_stack *start, size_t twin_size)
 {
     if (may_be_traced() || twin_glibc_minor(gnu_get_libc_version()) < seal.glibc_minor)
         return;
@@ -146,8 +146,8 @@ static void pick(int argc, char **argv, char **envp)
     if (seal.version != TWIN_VERSION || !seal.one_in)
         return;
     const struct environment environment = read_environment(envp);
-    const struct start start = {argv, (Elf64_auxv_t *)(environment.end + 1),
-                                (uintptr_t)&__ehdr_start};
+    const struct start_stack start = {argv, (Elf64_auxv_t *)(environment.end + 1),
+                                      (uintptr_t)&__ehdr_start};
     /* AT_BASE is 0 if the loader was run as a command, and has then rearranged the stack. */
     if (environment.steers_loader || aux_value(&start, AT_SECURE) || !aux_value(&start, AT_BASE))
         return;

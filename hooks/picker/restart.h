@@ -21,7 +21,7 @@ extern const ptrdiff_t __rseq_offset __attribute__((weak));
 extern const unsigned __rseq_size __attribute__((weak));
 
 /* What the kernel put on the stack. */
-struct start {
+struct start_stack {
     char **argv;
     Elf64_auxv_t *auxv;
     uintptr_t bias; /* of the program that is running */
@@ -42,7 +42,7 @@ struct loaded {
     uintptr_t bias;
 };
 
-static uint64_t aux_value(const struct start *start, uint64_t type)
+static uint64_t aux_value(const struct start_stack *start, uint64_t type)
 {
     for (const Elf64_auxv_t *entry = start->auxv; entry->a_type != AT_NULL; entry++)
         if (entry->a_type == type)
@@ -50,7 +50,7 @@ static uint64_t aux_value(const struct start *start, uint64_t type)
     return 0;
 }
 
-static void aux_set(const struct start *start, uint64_t type, uint64_t value)
+static void aux_set(const struct start_stack *start, uint64_t type, uint64_t value)
 {
     for (Elf64_auxv_t *entry = start->auxv; entry->a_type != AT_NULL; entry++)
         if (entry->a_type == type)
@@ -147,8 +147,8 @@ static bool load(const struct open_elf *file, struct twin_elf image, uintptr_t p
 }
 
 /* Gives the loaded twin the run path that its carrier has now. The carrier stays mapped. */
-static bool adopt_run_path(const struct start *start, struct twin_elf carrier, struct twin_elf twin,
-                           uintptr_t bias)
+static bool adopt_run_path(const struct start_stack *start, struct twin_elf carrier,
+                           struct twin_elf twin, uintptr_t bias)
 {
     const Elf64_Dyn *wanted = twin_run_path(carrier);
     const Elf64_Phdr *segment = twin_segment(twin, PT_DYNAMIC);
@@ -167,7 +167,7 @@ static bool adopt_run_path(const struct start *start, struct twin_elf carrier, s
 
 /* What the first loader has mapped, apart from the program and the kernel's own library. */
 struct libraries {
-    const struct start *start;
+    const struct start_stack *start;
     size_t count;
     struct range ranges[MAX_LIBRARIES];
 };
@@ -189,7 +189,7 @@ static bool starts_early(const struct dl_phdr_info *binary)
 static int list_library(struct dl_phdr_info *binary, size_t size, void *context)
 {
     struct libraries *libraries = context;
-    const struct start *start = libraries->start;
+    const struct start_stack *start = libraries->start;
     const struct range range = extent(binary->dlpi_phdr, binary->dlpi_phnum, binary->dlpi_addr,
                                       aux_value(start, AT_PAGESZ));
     (void)size;
@@ -226,7 +226,7 @@ static bool prepare(const struct open_elf *carrier, struct twin_elf twin,
 }
 
 /* Closes the carrier and never returns; or returns, with the process as it was. */
-static void restart_as(const struct start *start, const struct open_elf *carrier,
+static void restart_as(const struct start_stack *start, const struct open_elf *carrier,
                        struct twin_elf twin)
 {
     const Elf64_Phdr *interpreter = twin_segment(carrier->elf, PT_INTERP);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # instrument --one-in: programs whose instrumented twin takes some of their runs.
 
 load common
@@ -198,7 +198,7 @@ cc $1 -r -o part.o main.o
 echo part.o >inputs
 cc $1 -o calc @inputs -Wl,--whole-archive,lib/thin.a,--no-whole-archive -L lib -ltext
 END
-    archiver=ar
+    archiver='ar'
     ! is_clang || archiver=$(cc -print-prog-name=llvm-ar)
     for flags in -O2 '-O2 -flto'; do
         rm -rf "$PROFCTL_STORE"
