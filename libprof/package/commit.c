@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "match/share.h"
+#include "package/advice.h"
 #include "package/collect.h"
 #include "package/effort.h"
 #include "profile/file.h"
@@ -102,6 +103,7 @@ bool package_measure_share(struct package *package, const struct session *sessio
     bool ok = profile_read(session_snapshot(session).s, &snapshot, err);
     if (ok)
         ok = share_of_build(&snapshot, log, session->log.s, session->root.s, package, err);
+    package->result.advice = advice_for_build(session, &snapshot, log);
     profile_clear(&snapshot);
     return ok;
 }

@@ -33,7 +33,9 @@ static void explain(const struct build_log *log, struct build_result *result)
     }
     char *const text = result->held_back;
     const size_t size = sizeof result->held_back;
-    if (first)
+    if (result->limit != EFFORT_NONE && result->effort == result->limit)
+        snprintf(text, size, "its training failed at a higher effort");
+    else if (first)
         snprintf(text, size, "%.100s%s: %.350s",
                  first->binary        ? path_base(first->binary)
                  : first->sources.len ? first->sources.at->path
@@ -45,7 +47,9 @@ static void explain(const struct build_log *log, struct build_result *result)
 
 void package_review_effort(struct package *package, const struct build_log *log)
 {
-    struct build_result result = {.build = package_last_build(package)->number};
+    struct build_result result = {.build = package_last_build(package)->number,
+                                  .advice = package->result.advice,
+                                  .limit = package->result.limit};
     vec_each (call, &log->calls) {
         if (effort_of_output(call) > result.effort)
             result.effort = effort_of_output(call);
@@ -59,17 +63,32 @@ void package_review_effort(struct package *package, const struct build_log *log)
     bytecode_prune(package->dir, log);
 }
 
-bool package_note_gain(struct store *store, const char *name, const struct measured_gain *measured,
-                       prof_error *err)
+/* Sets whichever of the two is given. */
+static bool amend(struct store *store, const char *name, const struct comparison *measured,
+                  const enum effort *limit, prof_error *err)
 {
     struct package package;
     if (!store_lock(store, err))
         return false;
     bool ok = package_load(store, name, &package, err);
-    package.result.measured = *measured;
+    if (measured)
+        package.result.measured = *measured;
+    if (limit)
+        package.result.limit = *limit;
     if (ok)
         ok = package_save(&package, err);
     package_clear(&package);
     store_unlock(store);
     return ok;
+}
+
+bool package_note_gain(struct store *store, const char *name, const struct comparison *measured,
+                       prof_error *err)
+{
+    return amend(store, name, measured, NULL, err);
+}
+
+bool package_limit_effort(struct store *store, const char *name, enum effort limit, prof_error *err)
+{
+    return amend(store, name, NULL, &limit, err);
 }

@@ -12,7 +12,10 @@
 void package_review_effort(struct package *package, const struct build_log *log);
 
 /* Records a measurement of the package's newest build. Takes the store's lock. */
-bool package_note_gain(struct store *store, const char *name, const struct measured_gain *measured,
+bool package_note_gain(struct store *store, const char *name, const struct comparison *measured,
                        prof_error *err);
+/* Keeps later builds in its tree to this effort; EFFORT_NONE lifts that. Takes the lock too. */
+bool package_limit_effort(struct store *store, const char *name, enum effort limit,
+                          prof_error *err);
 
 #endif

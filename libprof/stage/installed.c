@@ -8,6 +8,7 @@
 #include "object/archive.h"
 #include "object/note.h"
 #include "package/commit.h"
+#include "plan/trial.h"
 #include "stage/leaks.h"
 #include "stage/stage.h"
 #include "toolchain/registry/registry.h"
@@ -130,6 +131,19 @@ static bool list_if_twinless(struct staged_tree *tree, const char *installed_as)
            fail_memory(tree->err);
 }
 
+/* `evaluate` asks for these copies, to time one build against another. */
+static bool keep_if_asked(const char *installed_as, const struct mapping *file, prof_error *err)
+{
+    const char *const dir = getenv(KEEP_BINARIES_VARIABLE);
+    if (!dir || *dir != '/' || file->len < SELFMAG || memcmp(file->data, ELFMAG, SELFMAG) != 0)
+        return true;
+    const struct path copy = path_of("%s%s", dir, installed_as);
+    if (!fs_make_dirs(path_dir(copy.s).s, 0755, err))
+        return false;
+    const struct buf content = {.data = (char *)file->data, .len = file->len};
+    return fs_write(copy.s, &content, FS_EXECUTABLE, err);
+}
+
 static bool take_file(struct staged_tree *tree, const char *path, const char *installed_as,
                       const struct mapping *file)
 {
@@ -137,6 +151,8 @@ static bool take_file(struct staged_tree *tree, const char *path, const char *in
     struct binary_note note;
     const enum staged_files kind = classify(tree->stage, file);
     tree->stage->files = MAX(tree->stage->files, kind);
+    if (!keep_if_asked(installed_as, file, tree->err))
+        return false;
     if (kind == FILES_WITH_CODE && !list_if_twinless(tree, installed_as))
         return false;
     if (note_parse(file->data, file->len, &note, NULL)) {

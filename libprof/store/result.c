@@ -29,6 +29,12 @@ void result_write_rows(const struct build_result *result, struct buf *out)
         row_str(out, result->held_back);
         row_end(out);
     }
+    if (result->limit != EFFORT_NONE)
+        row_put_str(out, "effort-limit", effort_name(result->limit));
+    if (result->advice.max)
+        row_put_str(out, "advice", "max");
+    if (result->advice.no_interposition)
+        row_put_str(out, "advice", "no-interposition");
     if (result->measured.pairs) {
         row_begin(out, "measured");
         row_u64(out, result->measured.pairs);
@@ -45,9 +51,14 @@ bool result_read_row(const struct strv *row, struct build_result *result)
         result->effort = effort_named(row_field(row, 1));
         result->build = row_field_hex(row, 2);
         snprintf(result->held_back, sizeof result->held_back, "%s", row_field(row, 3));
+    } else if (row_is(row, "effort-limit")) {
+        result->limit = effort_named(row_field(row, 1));
+    } else if (row_is(row, "advice")) {
+        result->advice.max |= str_eq(row_field(row, 1), "max");
+        result->advice.no_interposition |= str_eq(row_field(row, 1), "no-interposition");
     } else if (row_is(row, "measured")) {
-        result->measured = (struct measured_gain){(size_t)row_field_u64(row, 1), gain_at(row, 2),
-                                                  gain_at(row, 3), gain_at(row, 4)};
+        result->measured = (struct comparison){(size_t)row_field_u64(row, 1), gain_at(row, 2),
+                                               gain_at(row, 3), gain_at(row, 4)};
     } else {
         return false;
     }

@@ -31,6 +31,7 @@ struct tuning {
     void (*redirect)(const struct job *job, const struct job_source *source, struct strv *flags);
     /* Optional: text in the --version of a linker that ignores the bytecode without an error. */
     const char *unable_linker;
+    bool heeds_interposition; /* it inlines no function that a shared library exports */
 };
 
 /* The last of the options that matches one of the shell patterns, or NULL. */

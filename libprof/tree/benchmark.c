@@ -114,13 +114,13 @@ bool comparison_is_clearly_slower(const struct comparison *comparison)
     return comparison->high < CLEARLY_SLOWER;
 }
 
-static bool time_once(const struct compare_request *request, const struct stash *stash, double *us,
+static bool time_once(const struct timing_request *request, bool optimized, double *us,
                       prof_error *err)
 {
     struct proc_result ended = {0};
     const struct proc proc = {.argv = (char *[]){"sh", "-c", (char *)request->command, NULL},
                               .quiet = true};
-    if (!stash_restore(stash, stash == request->plain ? request->optimized : request->plain, err))
+    if (!request->put_in_place(request->context, optimized, err))
         return false;
     if (!proc_interrupted() && !proc_run(&proc, &ended, err))
         return false;
@@ -129,30 +129,45 @@ static bool time_once(const struct compare_request *request, const struct stash 
     *us = (double)ended.wall_us + 1;
     return ended.status == 0 ||
            fail(err, "'%s' exited with status %d on the %s build", request->command, ended.status,
-                stash == request->plain ? "plain" : "optimised");
+                optimized ? "optimised" : "plain");
 }
 
-bool compare_builds(const struct compare_request *request, struct comparison *result,
-                    prof_error *err)
+bool time_builds(const struct timing_request *request, struct comparison *result, prof_error *err)
 {
-    const struct stash *const stashes[] = {request->plain, request->optimized};
     double log_ratios[MAX_PAIRS], spent = 0, us[2] = {1, 1};
     size_t pairs = 0;
-    bool ok = time_once(request, request->plain, &us[0], err); /* warms the caches */
+    bool ok = time_once(request, false, &us[0], err); /* warms the caches */
     /* Whichever went second goes first in the next pair, so that drift favours neither. */
     while (ok && pairs < MAX_PAIRS && (pairs < MIN_PAIRS || spent < BUDGET_US || pairs % 2)) {
         if (request->progress)
             request->progress(fmax((double)pairs / MAX_PAIRS,
                                    fmin(spent / BUDGET_US, (double)pairs / MIN_PAIRS)));
         const size_t first = pairs % 2;
-        ok = time_once(request, stashes[first], &us[first], err);
+        ok = time_once(request, first, &us[first], err);
         if (ok)
-            ok = time_once(request, stashes[!first], &us[!first], err);
+            ok = time_once(request, !first, &us[!first], err);
         log_ratios[pairs++] = log(us[0] / us[1]);
         spent += us[0] + us[1];
     }
     if (ok)
         *result = comparison_of(log_ratios, pairs);
+    return ok;
+}
+
+static bool restore_one(void *context, bool optimized, prof_error *err)
+{
+    const struct compare_request *request = context;
+    return optimized ? stash_restore(request->optimized, request->plain, err)
+                     : stash_restore(request->plain, request->optimized, err);
+}
+
+bool compare_builds(const struct compare_request *request, struct comparison *result,
+                    prof_error *err)
+{
+    struct compare_request context = *request;
+    const struct timing_request timing = {request->command, restore_one, &context,
+                                          request->progress};
+    const bool ok = time_builds(&timing, result, err);
     const bool restored = stash_restore(request->optimized, request->plain, ok ? err : NULL);
     return ok && restored;
 }

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "record/log.h"
+#include "store/result.h"
 
 /* Copies of one build's binaries. Zeroed is empty. */
 struct stash {
@@ -17,11 +18,15 @@ bool stash_take(struct stash *stash, const struct strv *outputs, const char *roo
                 uint64_t since_us, prof_error *err);
 void stash_clear(struct stash *stash);
 
-/* The gain is the plain build's time over the optimised build's, less one. */
-struct comparison {
-    size_t pairs;
-    double gain, low, high; /* with its 95% confidence interval */
+struct timing_request {
+    const char *command;                                                  /* for the shell */
+    bool (*put_in_place)(void *context, bool optimized, prof_error *err); /* before each run */
+    void *context;
+    void (*progress)(double done); /* from 0 to 1; may be NULL */
 };
+
+/* Runs the command on the two builds in turn, the plain one first. Fails as soon as a run does. */
+bool time_builds(const struct timing_request *request, struct comparison *result, prof_error *err);
 
 struct compare_request {
     const char *command; /* for the shell */
@@ -29,7 +34,7 @@ struct compare_request {
     void (*progress)(double done); /* from 0 to 1; may be NULL */
 };
 
-/* Leaves the optimised binaries in place. */
+/* time_builds with two stashes. Leaves the optimised binaries in place. */
 bool compare_builds(const struct compare_request *request, struct comparison *result,
                     prof_error *err);
 /* From each pair's natural logarithm of plain time over optimised time; `pairs` is at least 2. */
