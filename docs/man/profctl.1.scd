@@ -133,10 +133,20 @@ All three take:
 	Add or remove the drop-in files for *portage*, *debian*, *makepkg* or *rpm*.
 	They do nothing until *PROFCTL_MODE* is set.
 
-*evaluate* [_PKG_...] [*--force*] [*--pretend*]
+*rebuild* _PKG_... [*--install*] [*--mode* _MODE_] [*--pretend*]
+	Build a package that apt, pacman or dnf installed, from the distribution's
+	source. _MODE_ is *auto*, *instrument* or *optimize*. *--install* installs what
+	the build needs, the result, and what *evaluate* builds of it later, updates
+	included.
+
+*restore* _PKG_...
+	Put the distribution's own build back. The profile is kept.
+
+*evaluate* [_PKG_...] [*--force*] [*--install*] [*--pretend*]
 	Flush running programs, then rebuild each ready package as it was built, with
 	its profile. One failure does not stop the rest. *--force* takes the named
 	packages even if some of their executables never ran, or their last build failed.
+	*--install* installs the new packages with apt, pacman or rpm.
 	*--pretend* only shows the plan, with the reason for each package left out.
 
 *emerge* [*--profile* | *--profile-evaluate* | *--force-profile-evaluate*] _ARG_...
@@ -265,6 +275,9 @@ All three take:
 
 *PROFCTL_CONFIG*
 	The only configuration file to read.
+
+*PROFCTL_ARCH_RECIPES*
+	The URL below which *rebuild* finds _PKG_.git, instead of Arch's.
 
 *PROFCTL_EFFORT*
 	Overrides the setting *effort*, also in package hooks.
