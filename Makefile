@@ -26,7 +26,7 @@ PRIVATE := $(BUILD)/lib/profctl
 ARCHIVE := $(BUILD)/obj/libprof.a
 
 # What `all` makes. Each hooks/*/rules.mk adds its own files below $(PRIVATE).
-PRODUCTS := $(BUILD)/bin/profctl $(PRIVATE)/profctl-cc
+PRODUCTS := $(BUILD)/bin/profctl $(BUILD)/bin/profctl-remote $(PRIVATE)/profctl-cc
 
 .PHONY: all clean setup
 .DELETE_ON_ERROR:
@@ -63,6 +63,10 @@ $(BUILD)/bin/profctl: $(CLI_OBJECTS) $(ARCHIVE)
 	$(LINK) -o $@ $^ $(LIBS)
 
 $(PRIVATE)/profctl-cc: $(WRAPPER_OBJECTS) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(WRAPPER_LIBS)
+
+$(BUILD)/bin/profctl-remote: $(call objects,cli/remote/*.c) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(WRAPPER_LIBS)
 

@@ -87,6 +87,7 @@ struct driver {
     bool makes_twins;             /* a call may be run twice, and a link given its objects' twins */
 };
 
+struct lending;
 struct sink;
 
 struct backend {
@@ -121,6 +122,7 @@ struct toolchain {
     const char *any_target;
     trace_recorder *trace;           /* NULL if its compilers tell nothing of their time */
     const struct tuning *tuning;     /* NULL if the wrapper is to add nothing for an effort */
+    const struct lending *lending;   /* NULL if its profile cannot go through ccache or distcc */
     const struct exchange *exchange; /* for `import` and `export` */
 
     /* Adds the flags that instrument the job's sources. Also called for links without any. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "toolchain/registry/registry.h"
+#include "wrapper/farm/launch.h"
 
 void set_outcome(struct wrap *wrap, enum outcome outcome, const char *reason)
 {
@@ -101,6 +102,8 @@ struct path first_error(const struct buf *errors)
 
 void attempt_with_fallback(struct wrap *wrap, unsigned flags)
 {
+    if ((flags & ATTEMPT_DIRECT) && (attempt_on_farm(wrap) || proc_interrupted()))
+        return;
     flags |= ATTEMPT_TREATED;
     if (attempt(wrap, flags) || proc_interrupted())
         return;

@@ -26,5 +26,6 @@ const struct toolchain gcc_toolchain = {
     .check_taken = placement_check_read,
     .finish = placement_undo,
     .tuning = &gcc_tuning,
+    .lending = &gcc_lending,
     .exchange = &exchange,
 };

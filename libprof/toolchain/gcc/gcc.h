@@ -17,6 +17,9 @@ bool gcc_describe_binary(const struct job *job, struct buf *rows, prof_error *er
 bool gcc_resolve(const struct run_context *context, const struct target *raw, struct profile *into,
                  prof_error *err);
 
+/* lending.c */
+extern const struct lending gcc_lending;
+
 /* optimize.c */
 bool gcc_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
 

@@ -42,5 +42,6 @@ const struct toolchain clang_toolchain = {
     .optimize = llvm_optimize,
     .finish = llvm_finish,
     .tuning = &clang_tuning,
+    .lending = &llvm_lending,
     .exchange = &llvm_exchange,
 };

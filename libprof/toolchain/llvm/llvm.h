@@ -24,6 +24,9 @@ bool llvm_probe(const struct job *job, const struct job_source *source, struct s
 bool llvm_resolve(const struct run_context *context, const struct target *raw, struct profile *into,
                   prof_error *err);
 
+/* lending.c */
+extern const struct lending llvm_lending;
+
 /* optimize.c */
 bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err);
 void llvm_finish(struct job *job);

@@ -1,0 +1,126 @@
+#!/usr/bin/env bats
+# Optimised compiles through ccache, and on distcc servers that have no store.
+
+load common
+load compilers
+
+setup() {
+    scratch_setup
+    use_compiler "$TEST_COMPILER"
+    export CCACHE_DIR=$BATS_TEST_TMPDIR/ccache DISTCC_DIR=$BATS_TEST_TMPDIR/distcc
+    mkdir "$DISTCC_DIR"
+    servers=()
+    fixture calc
+}
+
+teardown() {
+    [ ${#servers[@]} -eq 0 ] || kill "${servers[@]}"
+    [ -z "${farm:-}" ] || rm -rf "$farm"
+}
+
+# serve [COMPILER]: one more distccd on loopback. It has its `cc` and profctl-remote, and no store.
+serve() {
+    need distcc distccd
+    # Started by root, it becomes a user who cannot reach the test's folder.
+    farm=${farm:-$(TMPDIR=/tmp mktemp -d)}
+    local dir=$farm/${#servers[@]} port
+    mkdir -m 1777 "$dir" && chmod 755 "$farm"
+    ln -s "$(realpath "$(command -v "${1:-cc}")")" "$dir/cc"
+    cp "$PROFCTL_BUILD/bin/profctl-remote" "$dir"
+    printf '%s\n' "$dir/cc" "$dir/profctl-remote" >"$dir/commands"
+    for _ in 1 2 3 4 5; do
+        port=$((20000 + RANDOM % 10000))
+        env -i PATH="$dir:/usr/bin:/bin" TMPDIR="$dir" DISTCC_CMDLIST="$dir/commands" \
+            distccd --daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1 --port $port \
+            --jobs 2 --log-level info --log-file "$dir/log" 3>&- &
+        while kill -0 $! && ! grep -qs 'daemon started' "$dir/log"; do sleep 0.02; done
+        if kill -0 $!; then break; fi
+    done
+    servers+=($!)
+    export DISTCC_HOSTS="${DISTCC_HOSTS:-} 127.0.0.1:$port/2"
+}
+
+# How many compiles with a profile the servers have finished.
+served() {
+    cat "$farm"/*/log | grep -c 'COMPILE_OK.*profctl-remote '
+}
+
+# afresh MAKE-ARGUMENT...: an optimised build from nothing.
+afresh() {
+    rm -f calc ./*.o out/*.o
+    profctl optimize -- make -j2 "$@"
+    equal "$(status_field matched) $(outcomes)" "1 optimized plain"
+}
+
+train() {
+    profctl instrument -- make "$@"
+    "$(find . -name calc -type f)" 5000
+}
+
+cache_hits() {
+    ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { n += $2 } END { print n }'
+}
+
+# bats test_tags=families
+@test "ccache serves the same profile, and misses for another" {
+    need ccache
+    train CFLAGS=-O2
+    afresh CFLAGS='-O2 -g'
+    cksum ./*.o >../local
+    afresh CFLAGS='-O2 -g' CC='ccache cc'
+    afresh CFLAGS='-O2 -g' CC='ccache cc'
+    equal "$(cache_hits) $(cksum ./*.o)" "3 $(cat ../local)"
+    profctl instrument -- make CFLAGS=-O2
+    ./calc 77
+    afresh CFLAGS='-O2 -g' CC='ccache cc'
+    equal "$(cache_hits)" 3
+    cksum ./*.o >../cached
+    afresh CFLAGS='-O2 -g'
+    equal "$(cksum ./*.o)" "$(cat ../cached)"
+}
+
+# bats test_tags=families
+@test "two distcc servers do every compile, and their objects equal local ones" {
+    serve && serve
+    train CFLAGS=-O2
+    afresh CFLAGS=-O2
+    cksum ./*.o >../local
+    DISTCC_FALLBACK=0 afresh CFLAGS=-O2 CC='distcc cc'
+    equal "$(served) $(cksum ./*.o)" "3 $(cat ../local)"
+    equal "$(echo ./*.gcda)" './*.gcda'
+}
+
+@test "so they do for outputs in other folders, and with debug information the code is equal" {
+    serve
+    mkdir out
+    train CFLAGS=-O2
+    for folder in out ../app/out "$PWD/out"; do
+        afresh CFLAGS='-O2 -g' O="$folder"
+        machine_code out/calc >../local
+        afresh CFLAGS='-O2 -g' O="$folder" CC='distcc cc'
+        equal "$(machine_code out/calc)" "$(cat ../local)"
+    done
+    equal "$(served)" 9
+}
+
+@test "ccache in front of distcc sends each compile once" {
+    need ccache
+    serve
+    train CFLAGS=-O2
+    afresh CFLAGS=-O2
+    cksum ./*.o >../local
+    CCACHE_PREFIX=distcc afresh CFLAGS=-O2 CC='ccache cc'
+    CCACHE_PREFIX=distcc afresh CFLAGS=-O2 CC='ccache cc'
+    equal "$(served) $(cache_hits) $(cksum ./*.o)" "3 3 $(cat ../local)"
+}
+
+@test "a server with another compiler version is not used" {
+    need gcc-11
+    serve gcc-11
+    train CFLAGS=-O2
+    afresh CFLAGS=-O2
+    cksum ./*.o >../local
+    afresh CFLAGS=-O2 CC='distcc cc'
+    equal "$(served) $(cksum ./*.o)" "0 $(cat ../local)"
+    grep -q COMPILE_ERROR "$farm/0/log"
+}
