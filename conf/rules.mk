@@ -14,7 +14,7 @@ install_as = install -d "$(dir $(DESTDIR)$2)" && sed -e 's|@PREFIX@|$(PREFIX)|g'
 
 .PHONY: install uninstall
 install: all
-	install -D $(BUILD)/bin/profctl "$(DESTDIR)$(PREFIX)/bin/profctl"
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/profctl $(BUILD)/bin/profctl-remote
 	rm -rf "$(DESTDIR)$(PREFIX)/lib/profctl"
 	install -d "$(DESTDIR)$(PREFIX)/lib/profctl"
 	cp -R $(PRIVATE)/. "$(DESTDIR)$(PREFIX)/lib/profctl"
@@ -36,7 +36,7 @@ install: all
 
 # The configuration and the store stay.
 uninstall:
-	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/profctl lib/profctl include/prof
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/profctl bin/profctl-remote lib/profctl include/prof
 	rm -f $(addprefix "$(DESTDIR)$(UNITDIR)"/,$(UNITS))
 	cd "$(DESTDIR)$(LIBDIR)" && rm -f libprof.so libprof.so.* pkgconfig/libprof.pc
 	cd "$(DESTDIR)$(DATADIR)" && rm -rf doc/profctl bash-completion/completions/profctl \

@@ -39,6 +39,7 @@ libprof opens the profiles that profctl collects, and the stores that hold them.
 %license LICENSE
 %config(noreplace) %{_sysconfdir}/profctl.conf
 %{_bindir}/profctl
+%{_bindir}/profctl-remote
 %{_prefix}/lib/profctl/
 %{_prefix}/lib/systemd/system/profctl-*
 %{_libdir}/libprof.so.*

@@ -13,7 +13,7 @@ if wanted check bench corpus; then
 fi
 
 if wanted check; then
-    debian libcmocka-dev bats gcc-11 g++-11 lld ccache strace zsh gfortran
+    debian libcmocka-dev bats gcc-11 g++-11 lld ccache distcc strace zsh gfortran
     conda jq jq
     conda gcc-newest gcc_linux-64 gxx_linux-64
 fi
