@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2016
 # A calculator, in C. Trained on series with many digits; the far task loops over small integers.
-SOURCE=bc
+SOURCE='bc'
 PREPARE='find . -type f -exec touch -r configure {} +' # or make would run automake
 CONFIGURE='./configure CFLAGS=-O2'
 MAKE='make -C lib && make -C bc'

@@ -3,7 +3,7 @@
 # fast encoder, which training never ran.
 SOURCE=lzip
 CONFIGURE='./configure CXX="$CXX" CXXFLAGS=-O2'
-MAKE=make
+MAKE='make'
 CLEAN='rm -f *.o lzip'
 CODE=lzip
 TRAIN='./lzip <../train.txt | ./lzip -d'

@@ -12,12 +12,12 @@ inputs() {
     access_log 30000 1 >train.log
     access_log 40000 2 >near.log
     prose 10000 3 >far.txt
-    cat >sum.awk <<'END'
+    cat >sum.awk <<'AWK'
 { hits[$1]++; bytes[$1] += $5; split($3, part, "/"); folders[part[2]]++ }
 $4 == 404 && $3 ~ /^\/[a-m]/ { missing++ }
 END { for (host in hits) printf "%s %d %.1f\n", host, hits[host], bytes[host] / hits[host]; print missing }
-END
-    cat >wrap.awk <<'END'
+AWK
+    cat >wrap.awk <<'AWK'
 function capital(word) { return toupper(substr(word, 1, 1)) substr(word, 2) }
 {
     gsub(/[,.]/, "")
@@ -26,5 +26,5 @@ function capital(word) { return toupper(substr(word, 1, 1)) substr(word, 2) }
         line = line " " (index($i, "e") ? capital($i) : $i)
     }
 }
-END
+AWK
 }
