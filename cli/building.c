@@ -62,8 +62,7 @@ void building_explain(const struct tree_request *request, const struct tree_resu
     case BUILD_NO_COMPILE:
         cli_say(
             "no compile was seen. If the tree is built already, add --clean 'make clean'. If it "
-            "names its compiler by an absolute path, as CMake's and Meson's folders do, "
-            "configure it anew under profctl too");
+            "compiles in a container, a server or behind sudo, run profctl there");
         break;
     case BUILD_NO_COUNTERS:
         cli_say("no source got counters, so the programs will record nothing");

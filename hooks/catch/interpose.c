@@ -31,7 +31,7 @@ __attribute__((constructor)) static void find_next(void)
     next.popen = dlsym(RTLD_NEXT, "popen");
 }
 
-static int run_exec(const struct start *start)
+static int run_exec(const struct program_start *start)
 {
     find_next();
     return (start->searches ? next.execvpe : next.execve)(start->file, start->argv, start->env);
@@ -39,7 +39,7 @@ static int run_exec(const struct start *start)
 
 static int exec(const char *file, bool searches, char *const *argv, char *const *env)
 {
-    return start_caught((struct start){file, searches, argv, env, run_exec, NULL});
+    return start_caught((struct program_start){file, searches, argv, env, run_exec, NULL});
 }
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
@@ -96,7 +96,7 @@ struct spawn {
     const posix_spawnattr_t *attributes;
 };
 
-static int run_spawn(const struct start *start)
+static int run_spawn(const struct program_start *start)
 {
     const struct spawn *spawn = start->context;
     find_next();
@@ -109,7 +109,7 @@ EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_ac
                          char *const envp[])
 {
     struct spawn spawn = {pid, actions, attributes};
-    return start_caught((struct start){path, false, argv, envp, run_spawn, &spawn});
+    return start_caught((struct program_start){path, false, argv, envp, run_spawn, &spawn});
 }
 
 EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
@@ -117,7 +117,7 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_a
                           char *const envp[])
 {
     struct spawn spawn = {pid, actions, attributes};
-    return start_caught((struct start){file, true, argv, envp, run_spawn, &spawn});
+    return start_caught((struct program_start){file, true, argv, envp, run_spawn, &spawn});
 }
 
 /*
@@ -135,7 +135,7 @@ static void add_quoted(FILE *out, const char *text)
     fputc('\'', out);
 }
 
-static int write_exports(const struct start *start)
+static int write_exports(const struct program_start *start)
 {
     for (char *const *entry = start->env; *entry; entry++)
         if (strncmp(*entry, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 ||
@@ -155,7 +155,7 @@ static char *caught_command(const char *command)
     FILE *out = command && start_would_escape(environ) ? open_memstream(&text, &len) : NULL;
     if (!out)
         return NULL;
-    start_caught((struct start){"/bin/sh", false, NULL, environ, write_exports, out});
+    start_caught((struct program_start){"/bin/sh", false, NULL, environ, write_exports, out});
     fputs("exec /bin/sh -c", out);
     add_quoted(out, command);
     fputs(" sh", out);

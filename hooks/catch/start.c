@@ -116,7 +116,7 @@ static void add_preload(char *list, const char *others)
 }
 
 /* Runs it with the catcher in the variable that suits its kind, and in no other. */
-static int run_as(struct start start, enum program_kind kind, bool is_wrapper)
+static int run_as(struct program_start start, enum program_kind kind, bool is_wrapper)
 {
     const char *old_preload = lookup(start.env, "LD_PRELOAD");
     const char *old_audit = lookup(start.env, "LD_AUDIT");
@@ -157,7 +157,7 @@ static int run_as(struct start start, enum program_kind kind, bool is_wrapper)
     return start.run(&start);
 }
 
-static int run_wrapper(struct start start, const char *compiler)
+static int run_wrapper(struct program_start start, const char *compiler)
 {
     char wrapper[PATH_MAX + NAME_ROOM];
     JOIN(wrapper, process.folder, "../profctl-cc");
@@ -209,7 +209,7 @@ static bool is_for_wrapper(const char *path, char *const *argv, struct program p
            strcmp(base_name(*argv), base_name(path)) == 0 && access(path, X_OK) == 0;
 }
 
-int start_caught(struct start start)
+int start_caught(struct program_start start)
 {
     if (!*process.session || !start.file)
         return start.run(&start);
@@ -229,7 +229,7 @@ bool start_would_escape(char *const *env)
            !(*lookup(env, SESSION_VARIABLE) && strstr(lookup(env, "LD_PRELOAD"), CATCH_STEM));
 }
 
-static int restart(const struct start *start)
+static int restart(const struct program_start *start)
 {
     return (int)syscall(SYS_execve, start->file, start->argv, start->env);
 }
@@ -249,7 +249,7 @@ static void restart_program(bool even_if_no_compiler)
         argv++;
     if (even_if_no_compiler ? *argv && program.kind != PROGRAM_STATIC
                             : is_for_wrapper(path, argv, program))
-        start_caught((struct start){path, false, argv, process.env, restart, NULL});
+        start_caught((struct program_start){path, false, argv, process.env, restart, NULL});
 }
 
 /* Only glibc gives a constructor these arguments. */

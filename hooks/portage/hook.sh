@@ -75,6 +75,8 @@ ___profctl_leave_session() {
     local name
     unset PROFCTL_SESSION PROFCTL_CCACHE_HELD PROFCTL_PLAIN PROFCTL_FAILURES
     [[ ${LD_AUDIT} != *libprofctl-catch* ]] || unset LD_AUDIT
+    unset PIP_NO_CACHE_DIR
+    [[ ${SCONSFLAGS} != --cache-disable ]] || unset SCONSFLAGS
     for name in CC CXX; do
         [[ ${!name} != */profctl-links/* ]] ||
             printf -v "${name}" %s "$(sed "${___profctl_unwrap}" <<<"${!name}")"

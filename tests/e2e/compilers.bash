@@ -26,6 +26,14 @@ fixture() {
     cp -R "$FIXTURES/programs/$1/." .
 }
 
+# disguised_compiler SHELL-CODE: puts a `cc` first on PATH that runs the code, then the real one.
+disguised_compiler() {
+    mkdir -p ../disguise
+    printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$1" "$(command -v cc)" >../disguise/cc
+    chmod +x ../disguise/cc
+    PATH=$BATS_TEST_TMPDIR/disguise:$PATH
+}
+
 # function_field FIELD FUNCTION [PACKAGE]: one line for each source that has the function.
 function_field() {
     profctl show "${3:-app}" --json |

@@ -14,13 +14,6 @@ hot_sources() {
         int main(void) { int s = 0; for (int i = 0; i < 99999; i++) s += work(i, 10 * base + 7); return s == 1; }' >main.c
 }
 
-script_as_compiler() {
-    mkdir -p ../script
-    printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$1" "$(command -v cc)" >../script/cc
-    chmod +x ../script/cc
-    PATH=$BATS_TEST_TMPDIR/script:$PATH
-}
-
 # bats test_tags=families
 @test "with every form of -save-temps the code is what it is without" {
     hot_sources
@@ -38,7 +31,7 @@ script_as_compiler() {
 
 @test "a compiler that looks for its profile elsewhere is not said to have used it" {
     hot_sources
-    script_as_compiler 'case "$*" in *"-c hot.c"*-fprofile-use*) set -- "$@" -dumpbase other ;; esac'
+    disguised_compiler 'case "$*" in *"-c hot.c"*-fprofile-use*) set -- "$@" -dumpbase other ;; esac'
     touch -a -d @0 hot.c && cat hot.c >/dev/null
     [ "$(stat -c %X hot.c)" != 0 ] || skip "this file system keeps no access times"
     run -0 profctl auto --train ./a.out -- sh -c 'cc -O2 -c hot.c && cc -O2 main.c hot.o'
@@ -48,7 +41,7 @@ script_as_compiler() {
 
 @test "a compiler that adds no counters is not said to have" {
     hot_sources
-    script_as_compiler 'case "$*" in *"-c hot.c"*-fprofile-generate*) set -- "$@" -fno-profile-arcs -fno-profile-values ;; esac'
+    disguised_compiler 'case "$*" in *"-c hot.c"*-fprofile-generate*) set -- "$@" -fno-profile-arcs -fno-profile-values ;; esac'
     run -0 profctl instrument -- sh -c 'cc -O2 -c hot.c && cc -O2 main.c hot.o'
     contains "$output" "the compiler ignored -fprofile-generate"
 }
@@ -81,7 +74,7 @@ script_as_compiler() {
 
 @test "a build outlives the loss of the cache folder" {
     hot_sources
-    export XDG_CACHE_HOME=$HOME/cache
+    export XDG_CACHE_HOME=$HOME/cache PROFCTL_CATCH=no
     profctl instrument -- sh -ec 'env cc -O2 -c main.c; rm -r $XDG_CACHE_HOME; env cc -O2 -c hot.c; env cc main.o hot.o'
     ./a.out
     equal "$(max_count work)" 99999

@@ -28,7 +28,7 @@ END
     compgen -G "$PROFCTL_STORE/cache/$(id -u daemon)/runtime-*"
     command_lines app-misc/calc >first-commands
     profctl trace report app-misc/calc --json | jq -e '.events | length > 0'
-    run -1 bzgrep -i 'profctl_session\|profctl-links' "$EPREFIX_DIR"/var/db/pkg/app-misc/calc-1/environment.bz2
+    run -1 bzgrep -i 'profctl_session\|profctl-links\|libprofctl\|sconsflags' "$EPREFIX_DIR"/var/db/pkg/app-misc/calc-1/environment.bz2
 }
 
 @test "portage: two users' runs count, and evaluate declines while an executable has not run" {

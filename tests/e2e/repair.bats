@@ -14,14 +14,6 @@ variants() {
 
 BARE_LIBRARY='cc -shared -nostdlib width.o -o libwidth.so && cc main.c ./libwidth.so -o app'
 
-# script_as_compiler SHELL-CODE: a `cc` that runs the code, and then the real one.
-script_as_compiler() {
-    mkdir -p ../script
-    printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$1" "$(command -v cc)" >../script/cc
-    chmod +x ../script/cc
-    PATH=$BATS_TEST_TMPDIR/script:$PATH
-}
-
 # bats test_tags=compilers
 @test "an object whose header was regenerated gets stub counters, and computes what it did" {
     variants
@@ -45,7 +37,7 @@ script_as_compiler() {
 @test "an option that a script takes from the environment is not guessed" {
     variants
     echo 'int width(void) { enum { A, B } e; return sizeof e; }' >width.c
-    script_as_compiler 'set -- $EXTRA "$@"'
+    disguised_compiler 'set -- $EXTRA "$@"'
     profctl instrument -- sh -ec "EXTRA=-fshort-enums cc -fPIC -c width.c; $BARE_LIBRARY"
     equal "$(./app)" 1
 }
@@ -75,7 +67,7 @@ script_as_compiler() {
     local part link
     for part in 1 2 3; do echo "int mistyped(void); int part$part(void) { return mistyped(); }" >"part$part.c"; done
     echo 'int main(void) { return 0; }' >main.c
-    script_as_compiler 'case " $* " in *" -c "*) echo "$*" >>compiles ;; esac'
+    disguised_compiler 'case " $* " in *" -c "*) echo "$*" >>compiles ;; esac'
     profctl instrument -- sh -c 'cc -c ./*.c && cp main.o twice.o && cc main.o -o first && cksum ./*.o >before'
     for link in '1 part?.o' '1 -fuse-ld=gold part?.o' '1 -fuse-ld=lld part?.o' '0 twice.o' '0 -lmistyped' '0 absent.o'; do
         : >compiles
@@ -89,7 +81,7 @@ script_as_compiler() {
     echo 'template <class T> T mix(T x) { for (T i = 0; i < x % 9; i++) x += i % 3 ? x / 5 : x % 7 ? 2 : x / 11; return x; }
         int hot(int n) { int s = 0; for (int i = 0; i < n; i++) s += mix(i) + mix(s & 1023); return s; }' >definer.cc
     echo 'template <class T> T mix(T); int hot(int); int main() { return hot(99999) == mix(1); }' >user.cc
-    script_as_compiler 'case "$*" in *-fprofile-use*) set -- "$@" -finline-limit=9999 ;; *) set -- "$@" -fno-inline ;; esac'
+    disguised_compiler 'case "$*" in *-fprofile-use*) set -- "$@" -finline-limit=9999 ;; *) set -- "$@" -fno-inline ;; esac'
     run -0 profctl auto --train ./a.out -- sh -ec 'cc -O2 -c definer.cc; cc -O2 -c user.cc; cc user.o definer.o'
     ./a.out
     contains "$output" "undefined reference to \`int mix<int>(int)'"

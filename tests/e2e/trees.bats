@@ -234,7 +234,7 @@ END
 @test "an object that was compiled past the wrapper is named" {
     small_tree
     echo "work.o: work.c ; $(command -v cc) -c work.c" >>Makefile
-    run -0 --separate-stderr profctl instrument --json -- make
+    PROFCTL_CATCH=no run -0 --separate-stderr profctl instrument --json -- make
     equal "$(jq -c .unseen <<<"$output")" '["work.o"]'
     # shellcheck disable=SC2154
     contains "$stderr" "never saw the compile of work.o"

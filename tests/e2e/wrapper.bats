@@ -228,14 +228,6 @@ END
     equal "$(cat text.gcda) $(echo ./*.gcda*) $(outcomes)" "precious ./text.gcda optimized plain"
 }
 
-# disguised_compiler SHELL-CODE: puts a `cc` first on PATH that runs the code, then the real one.
-disguised_compiler() {
-    mkdir -p ../disguise
-    printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$1" "$(command -v cc)" >../disguise/cc
-    chmod +x ../disguise/cc
-    PATH=$BATS_TEST_TMPDIR/disguise:$PATH
-}
-
 @test "a GCC of unknown layout builds the package plainly, and says why" {
     fixture calc
     disguised_compiler 'set -- -U__GNUC__ -D__GNUC__=99 -w "$@"'
