@@ -70,7 +70,10 @@ static bool artifacts_are_there(const struct package *package)
 struct installation installation_of(struct inventory *inventory, const struct package *package)
 {
     struct installation found = {INSTALLED_UNKNOWN, "", "", false, false};
-    if (!has_script(package->manager))
+    /* Release 1.0.0 did not note what tells its builds from others. */
+    const bool is_unidentified =
+        recipe_value(&package->recipe, "artifact") && !recipe_value(&package->recipe, "build");
+    if (!has_script(package->manager) || is_unidentified)
         return found;
     inventory_read(inventory, package->manager);
     found.build = INSTALLED_NOTHING;

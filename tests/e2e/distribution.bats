@@ -111,3 +111,13 @@ whole_cycle() {
     profctl evaluate
     equal "$(standing)" "optimized last 1.0-1+deb12u2"
 }
+
+@test "pacman: a user builds into a store of their own, and installs through sudo" {
+    machine makepkg
+    printf '#!/bin/sh\nshift\necho "$*" >>%s/sudo.log\nexec fakeroot "$@"\n' "$base" >"$base/bin/sudo"
+    chmod 755 "$base/bin/sudo"
+    builder profctl rebuild --install steps
+    equal "$(standing)" "instrumented last 1.0-1"
+    contains "$(cat "$base/sudo.log")" "pacman -U --noconfirm $PROFCTL_STORE/packages/steps/built/"
+    equal "$(wc -l <"$base/sudo.log")" 1
+}
