@@ -5,7 +5,7 @@
 
 bool archive_walk_begin(struct archive_walk *walk, const void *data, size_t len)
 {
-    *walk = (struct archive_walk){.in = cursor_over(data, len)};
+    *walk = (struct archive_walk){.in = cursor_over(data, len), .long_names = cursor_over("", 0)};
     const uint8_t *magic = cursor_take(&walk->in, SARMAG);
     walk->thin = magic && memcmp(magic, "!<thin>\n", SARMAG) == 0;
     return magic && (walk->thin || memcmp(magic, ARMAG, SARMAG) == 0);
