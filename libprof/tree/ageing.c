@@ -7,6 +7,7 @@
 #include "tree/outputs.h"
 
 enum { AGE_SECONDS = 1 << 30 };
+#define AGE_US (AGE_SECONDS * UINT64_C(1000000))
 
 static void shift_time(const char *path, time_t seconds)
 {
@@ -17,15 +18,17 @@ static void shift_time(const char *path, time_t seconds)
     utimensat(AT_FDCWD, path, (struct timespec[]){{0, UTIME_OMIT}, info.st_mtim}, 0);
 }
 
-void age_file(const char *path)
+bool age_file(const char *path)
 {
-    if (file_time_us(path) > AGE_SECONDS * UINT64_C(1000000))
+    const bool is_young = file_time_us(path) > AGE_US;
+    if (is_young)
         shift_time(path, -AGE_SECONDS);
+    return is_young;
 }
 
 void unage_file(const struct build_log *log, const char *path)
 {
-    const uint64_t time = file_time_us(path) + AGE_SECONDS * UINT64_C(1000000);
-    if (time <= clock_now_us() && log_covers(log, time))
+    const uint64_t time = file_time_us(path) + AGE_US;
+    if (time <= clock_now_us() && (!log || log_covers(log, time)))
         shift_time(path, AGE_SECONDS);
 }

@@ -4,9 +4,9 @@
 
 #include "record/log.h"
 
-/* By 34 years: older than any source, and undone with no record. */
-void age_file(const char *path);
-/* Undoes that for a file that the log's build wrote; leaves any other alone. */
+/* By 34 years: older than any source, and undone with no record. False if it is that old. */
+bool age_file(const char *path);
+/* Undoes that, unless the file has been written since. With a log, only if its build wrote it. */
 void unage_file(const struct build_log *log, const char *path);
 
 #endif

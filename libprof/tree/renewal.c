@@ -17,11 +17,12 @@ struct renewal {
     struct aside aside;
     struct remake remake;
     struct strv taken; /* set aside by this command, sorted */
-    struct strv aged;  /* files outside the root, whose times it has turned back */
+    struct strv aged;  /* files whose times it has turned back instead */
     size_t first_call,
         seen_calls; /* in the new log: before this command, and before its last run */
     /* The earliest and latest time of the old files that the build has made anew; 0 if none. */
     uint64_t first_remade, last_remade;
+    struct strv generators; /* put back as they were, for the build to use */
     struct strv left_instrumented;
 };
 
@@ -37,16 +38,17 @@ static void renewal_free(struct renewal *renewal)
 {
     build_files_clear(&renewal->history);
     strv_free(&renewal->taken);
+    strv_free(&renewal->generators);
     strv_free(&renewal->left_instrumented);
     strv_free(&renewal->aged);
     free(renewal);
 }
 
-static void restore_outside_times(const struct renewal *renewal, bool made_something)
+static void restore_times(const struct renewal *renewal, bool made_something)
 {
     vec_each (path, &renewal->aged)
-        if (!made_something || !file_is_instrumented(*path))
-            unage_file(&renewal->history.log, *path);
+        if (!made_something || renewal->request.keeps_skipped || !file_is_instrumented(*path))
+            unage_file(NULL, *path);
 }
 
 static uint64_t old_time(const struct renewal *renewal, const char *path)
@@ -76,6 +78,7 @@ static void list_missing(struct renewal *renewal, struct strv *missing)
 
 static bool set_aside(struct renewal *renewal, prof_error *err)
 {
+    struct strv staying = {0};
     struct build_files current;
     bool ok = build_files_read(renewal->request.session, &current, err);
     renewal->first_call = renewal->seen_calls = current.log.calls.len;
@@ -85,11 +88,14 @@ static bool set_aside(struct renewal *renewal, prof_error *err)
         list_missing(renewal, &missing);
         strv_free(&missing);
         renewal->first_remade = renewal->last_remade = 0;
-        stale_find(&renewal->remake, &current, &renewal->taken, &renewal->aged);
+        stale_find(&renewal->remake, &current, renewal->request.keeps_skipped, &renewal->taken,
+                   &staying);
         ok = !renewal->taken.failed || fail_memory(err);
     }
-    vec_each (path, &renewal->aged)
-        age_file(*path);
+    vec_each (path, &staying)
+        if (age_file(*path))
+            strv_add(&renewal->aged, *path);
+    strv_free(&staying);
     for (size_t i = 0; ok && i < renewal->taken.len; i++)
         ok = aside_take(&renewal->aside, renewal->taken.at[i], err);
     build_files_clear(&current);
@@ -114,7 +120,7 @@ struct renewal *renewal_begin(const struct renewal_request *request, prof_error 
         return renewal;
     vec_each (path, &renewal->taken)
         aside_put_back(&renewal->aside, *path, NULL);
-    restore_outside_times(renewal, false);
+    restore_times(renewal, false);
     renewal_free(renewal);
     return NULL;
 }
@@ -230,13 +236,26 @@ static void mark_calls_seen(struct renewal *renewal)
     log_clear(&log);
 }
 
-/* For a make that has no rule for a library, and so stops before any compiler has complained. */
-static bool put_back_archives(struct renewal *renewal, const struct strv *missing)
+/*
+ * For a make that has no rule for a library or a generator, and so stops before any compiler has
+ * complained. A program that is older than some object may be a generator.
+ */
+static bool put_back_prerequisites(struct renewal *renewal, const struct strv *missing)
 {
-    bool any = false;
+    uint64_t last_object = 0;
     vec_each (path, missing)
-        if (file_is_archive(aside_path(&renewal->aside, *path).s))
+        if (str_ends(*path, ".o") && old_time(renewal, *path) > last_object)
+            last_object = old_time(renewal, *path);
+    bool any = false;
+    vec_each (path, missing) {
+        const struct path kept = aside_path(&renewal->aside, *path);
+        const bool is_generator =
+            access(kept.s, X_OK) == 0 && old_time(renewal, *path) < last_object;
+        if (is_generator)
+            strv_add(&renewal->generators, *path);
+        if (is_generator || file_is_archive(kept.s))
             any |= aside_put_back(&renewal->aside, *path, NULL);
+    }
     return any;
 }
 
@@ -251,7 +270,7 @@ static bool mend_failure(struct renewal *renewal, const struct strv *missing, in
     if (!progress.compile_failed && (chosen.len || !progress.link_failed)) {
         choose_passed_over(renewal, missing, status, &chosen);
         remake(renewal, &chosen);
-        again = chosen.len || put_back_archives(renewal, missing);
+        again = chosen.len || put_back_prerequisites(renewal, missing);
     }
     strv_free(&chosen);
     strv_free(&progress.wanted);
@@ -261,6 +280,11 @@ static bool mend_failure(struct renewal *renewal, const struct strv *missing, in
 static bool mend_success(struct renewal *renewal, const struct strv *missing)
 {
     struct strv chosen = {0};
+    vec_each (path, &renewal->generators)
+        if (owner_of(&renewal->history.owned, *path) == OWNER_US &&
+            aside_take(&renewal->aside, *path, NULL))
+            strv_add(&chosen, *path);
+    strv_free(&renewal->generators);
     choose_passed_over(renewal, missing, 0, &chosen);
     mark_calls_seen(renewal);
     const bool again = remake(renewal, &chosen);
@@ -276,7 +300,8 @@ bool renewal_mend(struct renewal *renewal, int status)
     list_missing(renewal, &missing);
     bool again = false;
     /* The command may have been killed, or may not have started. */
-    if (missing.len && status < STATUS_CANNOT_RUN && !proc_interrupted())
+    if ((missing.len || renewal->generators.len) && status < STATUS_CANNOT_RUN &&
+        !proc_interrupted())
         again = status ? mend_failure(renewal, &missing, status) : mend_success(renewal, &missing);
     if (again)
         mark_calls_seen(renewal);
@@ -358,7 +383,7 @@ bool renewal_end(struct renewal *renewal, int status, struct strv *left_instrume
     if (ok && status == 0 && progress.made_something)
         vec_each (path, &missing)
             aside_drop(&renewal->aside, *path);
-    restore_outside_times(renewal, progress.made_something);
+    restore_times(renewal, progress.made_something);
     strv_extend(left_instrumented, renewal->left_instrumented.at);
     strv_free(&progress.wanted);
     strv_free(&missing);

@@ -18,7 +18,7 @@ static void add_links_to(const struct remake *remake, struct strv *paths)
 }
 
 static void find_inside(const struct remake *remake, const struct build_files *current,
-                        struct strv *stale)
+                        struct strv *stale, struct strv *replaced)
 {
     const struct remake own = {remake->session, current, remake->aside};
     struct strv named = {0}, own_named = {0};
@@ -34,7 +34,7 @@ static void find_inside(const struct remake *remake, const struct build_files *c
             unage_file(&remake->history->log, *path);
             strv_add(stale, *path);
         } else if (remake_gives_same(strv_has_sorted(&own_named, *path) ? &own : remake, *path)) {
-            strv_add(stale, *path);
+            strv_add(replaced, *path);
         }
     }
     stale->failed |= named.failed;
@@ -61,14 +61,14 @@ static void find_outside(const struct remake *remake, const struct build_files *
     strv_sort_unique(stale);
 }
 
-void stale_find(const struct remake *remake, const struct build_files *current, struct strv *inside,
-                struct strv *outside)
+void stale_find(const struct remake *remake, const struct build_files *current, bool is_later_step,
+                struct strv *moved, struct strv *aged)
 {
-    find_inside(remake, current, inside);
-    if (inside->len)
-        add_links_to(remake, inside);
-    for (size_t i = 0, count = inside->len; i < count; i++)
-        outputs_libtool_files(inside->at[i], inside);
-    strv_sort_unique(inside);
-    find_outside(remake, current, outside);
+    find_inside(remake, current, is_later_step ? aged : moved, moved);
+    if (moved->len)
+        add_links_to(remake, moved);
+    for (size_t i = 0, count = moved->len; i < count; i++)
+        outputs_libtool_files(moved->at[i], moved);
+    strv_sort_unique(moved);
+    find_outside(remake, current, aged);
 }

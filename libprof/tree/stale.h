@@ -5,11 +5,13 @@
 #include "tree/remake.h"
 
 /*
- * Fills `inside`, sorted, with the history's outputs that are provably ours and not the `current`
- * build's, with their libtool files and links; and `outside` with its compiled files outside the
- * root, which must not be moved. Gives files that an unfinished build has aged their true times.
+ * Fills `moved`, sorted, with the history's outputs that are provably ours and not the `current`
+ * build's, with their libtool files and links. `aged` gets those that must stay where they are:
+ * what is outside the root, and, in a later step of a finished build, what that has left alone,
+ * since a step such as `make install` may need it. Gives files that an unfinished build has aged
+ * their true times.
  */
-void stale_find(const struct remake *remake, const struct build_files *current, struct strv *inside,
-                struct strv *outside);
+void stale_find(const struct remake *remake, const struct build_files *current, bool is_later_step,
+                struct strv *moved, struct strv *aged);
 
 #endif

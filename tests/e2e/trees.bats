@@ -6,6 +6,10 @@
 load common
 load compilers
 
+teardown() {
+    rm -rf "${shared_memory:-}"
+}
+
 # A program of two sources, and its Makefile.
 small_tree() {
     echo 'long work(long); int main(void) { return work(9999) == 0; }' >main.c
@@ -212,6 +216,47 @@ END
     ./prog
     profctl optimize -- make
     equal "$(function_field matched work)" 1
+}
+
+@test "a generator behind a stamp file is there when the build, or a later step, needs it" {
+    small_tree
+    echo 'int main(void) { return 0; }' >tool.c
+    cat >>Makefile <<'END'
+.built: ; $(CC) tool.c -o tool && touch $@
+generate: .built ; ./tool
+main.o: | generate
+install: prog ; cp tool prog ..
+END
+    profctl auto --train ./prog -- make
+    profctl optimize -- make install
+    run ! is_instrumented ../tool
+    profctl instrument -- make
+    ./prog
+}
+
+@test "another target of an earlier build is kept, and built anew when it is asked for" {
+    small_tree
+    echo 'other: main.c work.c ; $(CC) $^ -o $@' >>Makefile
+    profctl auto --train ./prog -- make prog other
+    cp -p other ../other
+    profctl instrument -- make prog
+    profctl instrument -- ./other
+    [[ ! other -nt ../other && ! other -ot ../other ]]
+    profctl instrument -- make other
+    is_instrumented other
+}
+
+@test "outputs are set aside in a store on another file system too" {
+    [ "$(stat -c %d /dev/shm)" != "$(stat -c %d .)" ] || skip "/dev/shm is the test's own file system"
+    stamp_tree
+    shared_memory=$(mktemp -d -p /dev/shm)
+    export PROFCTL_STORE=$shared_memory
+    profctl auto --train ./prog -- make
+    local before
+    before=$(find . -type f -printf '%p %m %T@\n' | sort)
+    run -2 profctl instrument -- make porg
+    equal "$(find . -type f -printf '%p %m %T@\n' | sort)" "$before"
+    equal "$(status_field matched)" 1
 }
 
 @test "auto cleans again where a stamp file guards the whole build" {
