@@ -12,13 +12,46 @@ enum { MAX_LIST_BYTES = 256 << 20 };
 struct inquiry {
     struct path root; /* "" for this system */
     struct owned_file *files;
+    struct file_source *sources; /* may be NULL */
     size_t count;
     struct map base_names; /* rules out nearly every listed file at once */
-    const char *manager;
+    const struct database *database;
+    struct path entry;      /* where the database says more of the package that is being read */
+    struct buf description; /* the file at `described` */
+    struct path described;
     struct strv diversions; /* dpkg's, in threes: from, to, and the package that is exempt */
     const struct warner *warner;
     bool failed;
 };
+
+struct database {
+    const char *name, *manager, *dir;
+    void (*search)(struct inquiry *inquiry, const char *dir);
+    struct path (*source)(struct inquiry *inquiry, const char *package);
+};
+
+/* The text of the inquiry's entry, or "". */
+static const char *describe(struct inquiry *inquiry)
+{
+    if (!str_eq(inquiry->described.s, inquiry->entry.s)) {
+        buf_clear(&inquiry->description);
+        fs_read(inquiry->entry.s, MAX_LIST_BYTES, &inquiry->description, NULL);
+        inquiry->described = inquiry->entry;
+    }
+    return buf_str(&inquiry->description);
+}
+
+static struct path first_word(const char *text)
+{
+    return path_of("%.*s", (int)strcspn(text, " /\n"), text);
+}
+
+static void add_source(struct inquiry *inquiry, struct file_source *source, const char *package)
+{
+    source->package = strdup(inquiry->database->source(inquiry, package).s);
+    source->manager = inquiry->database->manager;
+    inquiry->failed |= !source->package;
+}
 
 /* A package may list /bin/x for what runs as /usr/bin/x. */
 static bool is_same_place(const struct inquiry *inquiry, const char *listed, const char *path)
@@ -34,15 +67,22 @@ static bool is_same_place(const struct inquiry *inquiry, const char *listed, con
              a.st_dev == b.st_dev && a.st_ino == b.st_ino));
 }
 
+static bool may_be_wanted(const struct inquiry *inquiry, const char *listed)
+{
+    return map_get(&inquiry->base_names, hash_str(path_base(listed)));
+}
+
 static void claim(struct inquiry *inquiry, const char *package, const char *listed)
 {
-    if (!map_get(&inquiry->base_names, hash_str(path_base(listed))))
+    if (!may_be_wanted(inquiry, listed))
         return;
     for (struct owned_file *file = inquiry->files; file < inquiry->files + inquiry->count; file++) {
         if (!file->package && is_same_place(inquiry, listed, file->path)) {
             file->package = strdup(package);
-            file->manager = inquiry->manager;
+            file->manager = inquiry->database->name;
             inquiry->failed |= !file->package;
+            if (inquiry->sources)
+                add_source(inquiry, &inquiry->sources[file - inquiry->files], package);
         }
     }
 }
@@ -87,7 +127,16 @@ static void each_entry(struct inquiry *inquiry, const char *dir, entry_reader *r
 static void dpkg_diversion(struct inquiry *inquiry, const char *package, char *line)
 {
     (void)package;
-    strv_add(&inquiry->diversions, line);
+    struct strv *list = &inquiry->diversions;
+    strv_add(list, line);
+    /* Every listed file is compared with these, so only those that can matter are kept. */
+    if (list->failed || list->len % 3 || may_be_wanted(inquiry, list->at[list->len - 3]) ||
+        may_be_wanted(inquiry, list->at[list->len - 2]))
+        return;
+    for (unsigned i = 0; i < 3; i++) {
+        free(list->at[--list->len]);
+        list->at[list->len] = NULL;
+    }
 }
 
 static void dpkg_line(struct inquiry *inquiry, const char *package, char *line)
@@ -110,8 +159,20 @@ static void dpkg_entry(struct inquiry *inquiry, const char *dir, const char *nam
     read_list(inquiry, package.s, path_of("%s/%s", dir, name).s, dpkg_line);
 }
 
+/* A package's paragraph names its source only if that has another name or version. */
+static struct path dpkg_source(struct inquiry *inquiry, const char *package)
+{
+    const char *status = describe(inquiry);
+    const struct path heading = path_of("\nPackage: %s\n", package);
+    const char *start = str_starts(status, heading.s + 1) ? status : strstr(status, heading.s);
+    const char *end = start ? strstr(start + 1, "\n\n") : NULL;
+    const char *field = end ? memmem(start, (size_t)(end - start), "\nSource: ", 9) : NULL;
+    return first_word(field ? str_after(field, "\nSource: ") : package);
+}
+
 static void search_dpkg(struct inquiry *inquiry, const char *dir)
 {
+    inquiry->entry = path_of("%s/status", dir);
     read_list(inquiry, "", path_of("%s/diversions", dir).s, dpkg_diversion);
     each_entry(inquiry, path_of("%s/info", dir).s, dpkg_entry);
     inquiry->failed |= inquiry->diversions.failed;
@@ -142,8 +203,16 @@ static void portage_entry(struct inquiry *inquiry, const char *dir, const char *
     struct path package = path_of("%s/%s", path_base(dir), name);
     if (!isdigit((unsigned char)*cut_last(package.s, '-')))
         cut_last(package.s, '-');
+    inquiry->entry = path_of("%s/%s/SLOT", dir, name);
     if (*name != '-')
         read_list(inquiry, package.s, path_of("%s/%s/CONTENTS", dir, name).s, portage_line);
+}
+
+static struct path portage_source(struct inquiry *inquiry, const char *package)
+{
+    const struct path slot = first_word(describe(inquiry));
+    return *slot.s && !str_eq(slot.s, "0") ? path_of("%s:%s", package, slot.s)
+                                           : path_of("%s", package);
 }
 
 static void portage_category(struct inquiry *inquiry, const char *dir, const char *name)
@@ -167,7 +236,14 @@ static void pacman_entry(struct inquiry *inquiry, const char *dir, const char *n
     struct path package = path_of("%s", name);
     cut_last(package.s, '-');
     cut_last(package.s, '-');
+    inquiry->entry = path_of("%s/%s/desc", dir, name);
     read_list(inquiry, package.s, path_of("%s/%s/files", dir, name).s, pacman_line);
+}
+
+static struct path pacman_source(struct inquiry *inquiry, const char *package)
+{
+    const char *field = strstr(describe(inquiry), "%BASE%\n");
+    return first_word(field ? str_after(field, "%BASE%\n") : package);
 }
 
 static void search_pacman(struct inquiry *inquiry, const char *dir)
@@ -175,15 +251,23 @@ static void search_pacman(struct inquiry *inquiry, const char *dir)
     each_entry(inquiry, dir, pacman_entry);
 }
 
-/* NAME PATH */
+/* NAME SOURCE-RPM PATH */
 static void rpm_line(struct inquiry *inquiry, const char *package, char *line)
 {
     (void)package;
-    char *space = strchr(line, ' ');
-    if (space) {
-        *space = '\0';
-        claim(inquiry, line, space + 1);
+    const char *name = strsep(&line, " "), *source = strsep(&line, " ");
+    if (line && may_be_wanted(inquiry, line)) {
+        inquiry->entry = path_of("%s", source);
+        claim(inquiry, name, line);
     }
+}
+
+/* NAME-VERSION-RELEASE.src.rpm, or "(none)" */
+static struct path rpm_source(struct inquiry *inquiry, const char *package)
+{
+    struct path source = inquiry->entry;
+    cut_last(source.s, '-');
+    return *cut_last(source.s, '-') ? source : path_of("%s", package);
 }
 
 /* Only rpm can read its databases. It would create one that is missing, and expands % in paths. */
@@ -197,7 +281,7 @@ static void search_rpm(struct inquiry *inquiry, const char *dir)
         return;
     }
     char *const argv[] = {
-        "rpm", "--dbpath", (char *)dir, "-qa", "--qf", "[%{=NAME} %{FILENAMES}\\n]", NULL};
+        "rpm", "--dbpath", (char *)dir, "-qa", "--qf", "[%{=NAME} %{=SOURCERPM} %{FILENAMES}\\n]", NULL};
     struct buf text = {0};
     prof_error err;
     if (!proc_output(argv, &text, &err))
@@ -205,21 +289,20 @@ static void search_rpm(struct inquiry *inquiry, const char *dir)
     each_line(inquiry, "", &text, rpm_line);
 }
 
-static const struct database {
-    const char *manager, *dir;
-    void (*search)(struct inquiry *inquiry, const char *dir);
-} databases[] = {
-    {"portage", "/var/db/pkg", search_portage}, {"pacman", "/var/lib/pacman/local", search_pacman},
-    {"dpkg", "/var/lib/dpkg", search_dpkg},     {"rpm", "/usr/lib/sysimage/rpm", search_rpm},
-    {"rpm", "/var/lib/rpm", search_rpm},
+static const struct database databases[] = {
+    {"portage", "portage", "/var/db/pkg", search_portage, portage_source},
+    {"pacman", "makepkg", "/var/lib/pacman/local", search_pacman, pacman_source},
+    {"dpkg", "debian", "/var/lib/dpkg", search_dpkg, dpkg_source},
+    {"rpm", "rpm", "/usr/lib/sysimage/rpm", search_rpm, rpm_source},
+    {"rpm", "rpm", "/var/lib/rpm", search_rpm, rpm_source},
 };
 
-bool owners_find(const char *root, struct owned_file *files, size_t count,
-                 const struct warner *warner, prof_error *err)
+bool owners_find_sources(const char *root, struct owned_file *files, struct file_source *sources,
+                         size_t count, const struct warner *warner, prof_error *err)
 {
     if (!fs_is_dir(root))
         return fail(err, "%s: not a folder", root);
-    struct inquiry inquiry = {path_real(root), files, count, .warner = warner};
+    struct inquiry inquiry = {path_real(root), files, sources, count, .warner = warner};
     if (str_eq(inquiry.root.s, "/"))
         inquiry.root.s[0] = '\0';
     for (size_t i = 0; i < count; i++)
@@ -231,11 +314,18 @@ bool owners_find(const char *root, struct owned_file *files, size_t count,
         if (!fs_is_dir(dir.s) || str_eq(dir.s, last.s))
             continue;
         last = dir;
-        inquiry.manager = databases[i].manager;
+        inquiry.database = &databases[i];
         databases[i].search(&inquiry, dir.s);
     }
     map_free(&inquiry.base_names);
+    buf_free(&inquiry.description);
     if (!*last.s)
         warn_to(warner, "%s: no database of dpkg, Portage, pacman or rpm", root);
     return !inquiry.failed || fail_memory(err);
+}
+
+bool owners_find(const char *root, struct owned_file *files, size_t count,
+                 const struct warner *warner, prof_error *err)
+{
+    return owners_find_sources(root, files, NULL, count, warner, err);
 }
