@@ -43,7 +43,7 @@ struct events {
     VEC(struct attached) attached;
     int poller;
     uint64_t lost;
-    bool throttled;
+    bool throttled, survey;
     struct ring_scratch scratch;
 };
 
@@ -94,7 +94,9 @@ static void describe(struct events *events, const struct event_options *options)
     } else {
         samples->sample_type |= PERF_SAMPLE_CALLCHAIN;
         samples->exclude_callchain_kernel = 1;
+        samples->sample_max_stack = options->survey;
     }
+    events->survey = options->survey;
 }
 
 static void close_channels(struct events *events)
@@ -114,7 +116,7 @@ static enum channel_state open_channel(struct events *events, int cpu, bool for_
     struct perf_event_attr attr = idle_event();
     attr.watermark = 1;
     /* A mapped file is opened at once, before a short-lived program can be deleted. */
-    attr.wakeup_watermark = for_samples ? (uint32_t)size / 4 : 1;
+    attr.wakeup_watermark = for_samples || events->survey ? (uint32_t)size / 4 : 1;
     const int fd = open_event(&attr, 0, cpu);
     if (fd < 0)
         return errno == ENODEV ? OPENED : REFUSED; /* ENODEV: the CPU is offline */
@@ -134,7 +136,7 @@ static enum channel_state open_channel(struct events *events, int cpu, bool for_
 static bool open_channels(struct events *events, prof_error *err)
 {
     const int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    size_t size = LARGEST_RING;
+    size_t size = events->survey ? AMPLE_RING : LARGEST_RING;
     while (size > AMPLE_RING && size * (size_t)cpus > RING_BUDGET)
         size /= 2;
     for (; size >= SMALLEST_RING; size /= 2) {
@@ -191,10 +193,10 @@ struct events *events_open(const struct event_options *options, prof_error *err)
     bool ok = events->poller >= 0 ? open_channels(events, err) : fail_errno(err, "epoll_create1");
     if (ok && !works_on_every_cpu(events, &events->samples))
         ok = refused(events, false, err);
-    if (ok) {
+    if (ok && !events->survey)
         add_features(events);
+    if (ok)
         return events;
-    }
     events_close(events);
     return NULL;
 }
@@ -205,6 +207,9 @@ bool events_attach(struct events *events, pid_t thread, prof_error *err)
         const struct perf_event_attr *attr =
             channel->for_samples ? &events->samples : &events->changes;
         const int fd = open_event(attr, thread, channel->cpu);
+        if (fd < 0 && errno == EACCES && thread == EVENTS_EVERY_THREAD)
+            return fail(err, "sampling the whole machine takes root, CAP_PERFMON or a "
+                             "kernel.perf_event_paranoid of 0");
         if (fd < 0)
             return errno == ESRCH || refused(events, true, err);
         if (!vec_add(&events->attached, (struct attached){fd, channel->for_samples})) {

@@ -13,6 +13,7 @@ struct event_options {
     uint32_t frequency;
     uint32_t stack_bytes; /* copied with each sample; 0 follows frame pointers instead */
     bool from_exec;       /* start when the thread calls exec */
+    bool survey;          /* at least cost: by the clock, one frame, and inodes for build IDs */
 };
 
 /* Samples hold TID, TIME, and then CALLCHAIN, or REGS_USER and STACK_USER. */
@@ -26,6 +27,7 @@ struct event_record {
 typedef bool event_handler(void *context, struct event_record *record);
 
 struct events *events_open(const struct event_options *options, prof_error *err);
+enum { EVENTS_EVERY_THREAD = -1 };
 /* Samples the thread, and those it starts later. A thread that has gone is no error. */
 bool events_attach(struct events *events, pid_t thread, prof_error *err);
 void events_close(struct events *events);

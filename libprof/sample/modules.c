@@ -100,6 +100,22 @@ static struct module *find_fileless(struct modules *modules, const struct mapped
     return keep(modules, hash_str(name), &model, name);
 }
 
+/* A file that is known to be deleted has been upgraded, and still goes by its name. */
+static struct module *find_by_name(struct modules *modules, const struct mapped_file *mapped,
+                                   const char *path)
+{
+    const uint64_t key = hash_and_u64(hash_str(path), mapped->inode);
+    struct module *module = known(modules, key);
+    if (module)
+        return module;
+    struct stat info;
+    /* overlayfs may set the upper bits. */
+    const bool is_there = str_ends(mapped->path, deleted_mark) ||
+                          (stat(path, &info) == 0 && (uint32_t)info.st_ino == (uint32_t)mapped->inode);
+    return keep(modules, key, &(struct module){.state = is_there ? BINARY_STRIPPED : BINARY_REPLACED},
+                path);
+}
+
 struct module *modules_find(struct modules *modules, const struct mapped_file *mapped)
 {
     if (!is_file(mapped->path))
@@ -107,6 +123,8 @@ struct module *modules_find(struct modules *modules, const struct mapped_file *m
     struct path path = path_of("%s", mapped->path);
     if (str_ends(path.s, deleted_mark))
         path.s[strlen(path.s) - strlen(deleted_mark)] = '\0';
+    if (modules->names_only)
+        return find_by_name(modules, mapped, path.s);
     const uint64_t name = hash_str(path.s);
     struct module *module = known(modules, hash_and_str(name, mapped->build_id.s));
     if (module)

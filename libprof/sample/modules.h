@@ -31,6 +31,7 @@ struct mapped_file {
 /* Start with {.debug_dirs = ...}. */
 struct modules {
     char *const *debug_dirs;
+    bool names_only; /* opens no file; BINARY_REPLACED then marks one that is not at its path */
     VEC(struct module *) all;
     struct map numbers;
 };
