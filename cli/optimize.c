@@ -35,7 +35,7 @@ static int build_with_bundle(struct tree_request request, const char *path)
 
 static int run(const struct cli_command *self, char **argv)
 {
-    struct tree_request request = {.mode = MODE_OPTIMIZE};
+    struct tree_request request = {.mode = MODE_OPTIMIZE, .warns_if_thin = true};
     const char *bundle = NULL;
     const struct cli_option options[] = {
         BUILDING_OPTIONS(request),

@@ -15,8 +15,11 @@ static bool print_json(const struct show *show, const struct build_log *log, pro
     struct json json = {.out = stdout};
     json_object(&json, NULL);
     json_str(&json, "name", show->title);
-    if (show->package)
+    if (show->package) {
         report_match_json(&json, show->package);
+        json_u64(&json, "runs", show->evidence.runs);
+        report_evidence_json(&json, &show->evidence);
+    }
     const bool ok = show_json(show, &json, err);
     if (log)
         show_commands_json(log, &json);
@@ -27,8 +30,10 @@ static bool print_json(const struct show *show, const struct build_log *log, pro
 static bool print(const struct operand *operand, const char *name, const struct choices *choices,
                   prof_error *err)
 {
-    const struct show show = {name, &operand->profile,
-                              operand->package.exists ? &operand->package : NULL};
+    struct show show = {name, &operand->profile,
+                        .package = operand->package.exists ? &operand->package : NULL};
+    if (show.package && !evidence_scan(cli_store(), show.package, &show.evidence, err))
+        return false;
     struct build_log log = {0};
     bool ok = (!choices->commands || package_read_last_log(&operand->package, &log, err)) &&
               (!choices->html || show_html(&show, choices->html, err));
@@ -41,6 +46,8 @@ static bool print(const struct operand *operand, const char *name, const struct 
               fail_as(err, PROF_ERROR_NO_PROFILE, "%s has no counts yet: run its programs first",
                       name)) &&
              show_text(&show, choices->top, stdout, err);
+        if (ok && show.evidence.level != EVIDENCE_NONE)
+            printf("evidence: %s\n", evidence_describe(&show.evidence).s);
         if (ok && show.package)
             report_match(stdout, cli_store(), show.package);
     }

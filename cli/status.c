@@ -2,9 +2,12 @@
 #include "cli.h"
 #include "report/escape.h"
 
+/* For more packages than this, no counters are read, so that a whole system answers quickly. */
+enum { MAX_PACKAGES_READ = 10 };
+
 /* One package's damaged record does not hide the others. */
 static int report_package(const struct store *store, const struct run_list *list, const char *name,
-                          struct inventory *inventory, struct json *json)
+                          enum evidence_look look, struct inventory *inventory, struct json *json)
 {
     struct package package;
     struct package_status status = {0};
@@ -15,12 +18,14 @@ static int report_package(const struct store *store, const struct run_list *list
         ok = fail(&err, "%s has no package '%s'", store->dir.s, name);
     if (ok)
         ok = status_of(store, &package, files, &status, &err);
-    if (ok)
+    if (ok) {
+        const struct evidence evidence = evidence_of(store, &package, files, &status, look);
         status.installed = installation_of(inventory, &package);
-    if (ok && cli_common.json)
-        report_status_json(json, store, &package, &status);
-    else if (ok)
-        report_status(json->out, store, &package, &status);
+        if (cli_common.json)
+            report_status_json(json, store, &package, &status, &evidence);
+        else
+            report_status(json->out, store, &package, &status, &evidence);
+    }
     status_clear(&status);
     package_clear(&package);
     return ok ? CLI_OK : cli_fail(&err);
@@ -31,6 +36,8 @@ static int report_all(const struct store *store, const struct run_list *list,
 {
     struct json json = {.out = out};
     struct inventory inventory = {0};
+    const enum evidence_look look =
+        names->len > MAX_PACKAGES_READ ? EVIDENCE_RECALL : EVIDENCE_RECORD;
     int status = CLI_OK;
     if (cli_common.json) {
         json_object(&json, NULL);
@@ -42,7 +49,7 @@ static int report_all(const struct store *store, const struct run_list *list,
                 store->dir.s);
     }
     vec_each (name, names)
-        if (report_package(store, list, *name, &inventory, &json) != CLI_OK)
+        if (report_package(store, list, *name, look, &inventory, &json) != CLI_OK)
             status = CLI_FAILED;
     inventory_clear(&inventory);
     if (cli_common.json) {

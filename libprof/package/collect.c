@@ -111,22 +111,27 @@ static bool sum_origins(struct profile *profile, uint64_t id)
     return !whole.sequence || origin_merge(profile, &whole);
 }
 
+bool collect_files(const struct store *store, const struct package *package, struct run_span files,
+                   struct profile *profile, struct strv *untranslated, prof_error *err)
+{
+    bool added, ok = stored_read(package, stored_local_path(package).s, profile, err);
+    vec_each (file, &files)
+        if (ok && !file->repeated && !origin_find(profile, file->origin.id))
+            ok = add_run(store, package, file, profile, &added, untranslated, err);
+    if (ok && !sum_origins(profile, package->origin))
+        ok = fail_memory(err);
+    return ok && add_imports(package, profile, err);
+}
+
 bool collect_own(struct store *store, const struct package *package, struct profile *profile,
                  struct strv *untranslated, prof_error *err)
 {
     struct run_list list;
     if (!runs_open(store, &list, err))
         return false;
-    bool added, ok = stored_read(package, stored_local_path(package).s, profile, err);
     runs_warn(store, &list);
-    const struct run_span files = runs_of_package(&list, package->name);
-    vec_each (file, &files)
-        if (ok && !file->repeated && !origin_find(profile, file->origin.id))
-            ok = add_run(store, package, file, profile, &added, untranslated, err);
-    if (ok && !sum_origins(profile, package->origin))
-        ok = fail_memory(err);
-    if (ok)
-        ok = add_imports(package, profile, err);
+    const bool ok = collect_files(store, package, runs_of_package(&list, package->name), profile,
+                                  untranslated, err);
     runs_close(store, &list);
     return ok;
 }

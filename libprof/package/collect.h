@@ -37,6 +37,9 @@ bool collect_profile(struct store *store, const struct package *package, struct 
  */
 bool collect_own(struct store *store, const struct package *package, struct profile *profile,
                  struct strv *untranslated, prof_error *err);
+/* collect_own, for a caller that holds the lock and has scanned for the package's `files`. */
+bool collect_files(const struct store *store, const struct package *package, struct run_span files,
+                   struct profile *profile, struct strv *untranslated, prof_error *err);
 /* collect_profile by name. An unknown package fails with PROF_ERROR_NO_PROFILE. */
 bool collect_named(struct store *store, const char *name, struct package *package,
                    struct profile *profile, prof_error *err);

@@ -1,14 +1,11 @@
 #include "package/status.h"
 
-#include <time.h>
-
+#include "base/date.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "config/skip_list.h"
 #include "package/code_check.h"
 #include "package/profile_files.h"
-
-enum { SECONDS_A_DAY = 24 * 60 * 60 };
 
 const char *state_name(enum package_state state)
 {
@@ -21,6 +18,7 @@ static void count_origin(struct package_status *status, const struct origin *ori
 {
     status->has_data |= origin->sequence > 0;
     status->runs = saturating_add(status->runs, origin->runs);
+    status->sequence = saturating_add(status->sequence, origin->sequence);
     bool listed = false;
     vec_each (binary, &status->binaries) {
         if (binary->id == origin->binary) {
@@ -68,15 +66,15 @@ static bool list_binaries(const struct package *package, struct run_span files,
                           struct package_status *status)
 {
     vec_each (binary, &package->binaries)
-        if (!vec_add(&status->binaries,
-                     (struct binary_status){binary->id, binary->path,
-                                            binary->library || binary->service, 0}))
+        if (!vec_add(&status->binaries, (struct binary_status){binary->id, binary->path,
+                                                               binary->library || binary->service,
+                                                               0, binary->build_runs}))
             return false;
     /* Of a package that was built elsewhere, only the run files tell of the binaries. */
     struct map seen = {0};
     bool ok = true;
     vec_each (file, &files) {
-        const struct binary_status binary = {file->origin.binary, file->binary_name, false, 0};
+        const struct binary_status binary = {file->origin.binary, .path = file->binary_name};
         if (!package->exists && !map_get(&seen, binary.id)) {
             ok &= map_set(&seen, binary.id, 1);
             ok &= vec_add(&status->binaries, binary);
@@ -105,7 +103,7 @@ static bool is_ready(const struct package *package, uint64_t min_runs,
     size_t executables = 0, enough = 0;
     vec_each (binary, &status->binaries) {
         executables += !binary->library;
-        enough += binary->runs >= min_runs;
+        enough += binary->runs - binary->build_runs >= min_runs;
         status->waiting += !binary->library && binary->runs < min_runs;
     }
     if (package_bootstraps(package->name) && *package->manager)
@@ -142,8 +140,12 @@ bool status_of(const struct store *store, const struct package *package, struct 
     if (!count_runs(package, files, status, err))
         return false;
     credit_static_libraries(package, status);
+    vec_each (binary, &status->binaries) {
+        binary->build_runs = binary->build_runs < binary->runs ? binary->build_runs : binary->runs;
+        status->build_runs += binary->build_runs;
+    }
     const struct settings settings = config_settings(store->config, package->name);
-    const uint64_t now = (uint64_t)time(NULL);
+    const uint64_t now = clock_date();
     switch (package->phase) {
     case PHASE_PLAIN:
         status->state = !status->has_data ? STATE_PLAIN

@@ -22,6 +22,7 @@ struct binary_status {
     const char *path;
     bool library;
     uint64_t runs;
+    uint64_t build_runs; /* those of them that its build made of it as a generator */
 };
 
 struct package_status {
@@ -29,6 +30,8 @@ struct package_status {
     VEC(struct binary_status) binaries;
     uint64_t runs;          /* of all binaries, past and present, and imported ones */
     uint64_t unlisted_runs; /* those of them that no listed binary made */
+    uint64_t build_runs;    /* those of them that are no training */
+    uint64_t sequence;      /* grows whenever counts arrive */
     bool has_data;
     size_t waiting; /* binaries that keep it from being ready */
     uint64_t days;  /* since it was instrumented */

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/fs.h"
 #include "base/rows.h"
 #include "manager/manager.h"
@@ -114,7 +114,7 @@ static struct ended_build take_findings(struct commit *commit)
                                 commit->stage->wrapped ? &commit->log : NULL};
     if (ended.phase == PHASE_INSTRUMENTED) {
         if (package->phase != PHASE_INSTRUMENTED)
-            package->instrumented_at = (uint64_t)time(NULL);
+            package->instrumented_at = clock_date();
         /* Like an import, training by its tests stands in for use. */
         package->imported =
             stage_trains_on_tests(commit->store, commit->stage) && tests_have_run(commit);

@@ -31,7 +31,7 @@ static bool list_binary(struct staged_tree *tree, uint64_t id, const char *path,
     vec_each (listed, &package->binaries)
         if (str_eq(listed->path, path))
             return true;
-    const struct package_binary binary = {id, strdup(path), library, service};
+    const struct package_binary binary = {id, strdup(path), library, .service = service};
     if (binary.path && vec_add(&package->binaries, binary))
         return true;
     free(binary.path);

@@ -65,7 +65,8 @@ static bool read_item(const struct strv *row, struct package *package)
         if (binary)
             *binary = (struct package_binary){row_field_hex(row, 1), strdup(row_field(row, 3)),
                                               str_eq(row_field(row, 2), "library"),
-                                              str_eq(row_field(row, 2), "service")};
+                                              str_eq(row_field(row, 2), "service"),
+                                              row_field_u64(row, 4)};
         return binary && binary->path;
     }
     if (row_is(row, "twinless"))
@@ -193,12 +194,13 @@ static void write_items(const struct package *package, struct buf *out)
         END_ROW(out, build->root, build->finished ? NULL : "unfinished");
     }
     vec_each (binary, &package->binaries) {
+        struct path build_runs = path_of("%" PRIu64, binary->build_runs);
         buf_printf(out, "binary\t" HEX, binary->id);
         END_ROW(out,
                 binary->library   ? "library"
                 : binary->service ? "service"
                                   : "executable",
-                binary->path);
+                binary->path, binary->build_runs ? build_runs.s : NULL);
     }
     if (package->one_in > 1)
         buf_printf(out, "twins\t%u\t%d\n", package->one_in, package->optimized_too);

@@ -22,7 +22,8 @@ struct package_binary {
     uint64_t id;
     char *path;
     bool library;
-    bool service; /* its twin counts only in windows, as a library's does */
+    bool service;        /* its twin counts only in windows, as a library's does */
+    uint64_t build_runs; /* how often its build ran it as a generator, which is no training */
 };
 
 /* A binary that a build with one_in has left without a twin. */

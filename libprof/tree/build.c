@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/proc.h"
+#include "evidence/evidence.h"
 #include "package/code_check.h"
 #include "package/collect.h"
 #include "package/commit.h"
@@ -15,6 +16,7 @@
 #include "package/status.h"
 #include "record/used.h"
 #include "training/training.h"
+#include "tree/generators.h"
 #include "tree/name.h"
 #include "tree/outputs.h"
 #include "tree/renewal.h"
@@ -214,6 +216,8 @@ static bool prepare(struct tree *tree)
     }
     if (ok && session->mode == MODE_OPTIMIZE)
         ok = take_snapshot(tree);
+    if (ok && tree->request->warns_if_thin && !tree->request->profile)
+        evidence_warn_if_thin(tree->store, tree->package);
     if (ok && session_makes_twins(session))
         ok = keep_optimized(tree);
     /* A library must be itself again before it can be known for ours. */
@@ -290,7 +294,7 @@ static bool commit_instrumented(struct tree *tree, const struct build_log *log)
 {
     struct package *package = tree->package;
     if (!tree->had_compiles) {
-        package->instrumented_at = (uint64_t)time(NULL);
+        package->instrumented_at = clock_date();
         package->imported = false;
     }
     package->matched = tree->before.matched;
@@ -298,6 +302,10 @@ static bool commit_instrumented(struct tree *tree, const struct build_log *log)
         !package_measure_share(package, &tree->session, log, tree->err))
         return false;
     if (!review_binaries(tree->store, log, package, tree->err))
+        return false;
+    if (!generators_note(tree->store, log,
+                         tree->request->trains ? log->calls.len : tree->earlier_calls,
+                         &tree->before, package, tree->err))
         return false;
     const bool is_whole = tree->result->status == 0 || package_last_build(package)->finished;
     const struct ended_build ended = {PHASE_INSTRUMENTED, is_whole ? "" : UNFINISHED,

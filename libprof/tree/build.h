@@ -18,6 +18,7 @@ struct tree_request {
     bool atomic;                   /* overrides the `counters` setting */
     unsigned one_in;               /* overrides that setting, unless 0 */
     enum trace_level trace_level;  /* overrides that setting, unless TRACE_OFF */
+    bool warns_if_thin;            /* of a profile with too few runs to be typical */
     bool out_to_stderr;
 };
 

@@ -72,16 +72,18 @@ static bool train(struct cycle *cycle, prof_error *err)
     request.command = (char *[]){"sh", "-c", (char *)cycle->train, NULL};
     request.clean = NULL;
     request.trains = true;
+    struct package_status before, status;
+    if (!status_scan(cycle->store, &cycle->result.package, &before, err))
+        return false;
     request.one_in = 1;
     if (!run_request(cycle, &request, err))
         return false;
     cycle->built(&request, &cycle->result);
-    struct package_status status;
     if (cycle->outcome.verdict != BUILD_DONE)
         return true;
     if (!status_scan(cycle->store, &cycle->result.package, &status, err))
         return false;
-    cycle->outcome.is_trained = status.state == STATE_READY;
+    cycle->outcome.is_trained = status.state == STATE_READY && status.sequence > before.sequence;
     return true;
 }
 

@@ -238,8 +238,8 @@ bool review_binaries(struct store *store, const struct build_log *log, struct pa
             continue;
         struct package_binary *binary = vec_push(&package->binaries);
         if (binary)
-            *binary =
-                (struct package_binary){call->binary_id, strdup(path), call->shared, call->service};
+            *binary = (struct package_binary){call->binary_id, strdup(path), call->shared,
+                                              .service = call->service};
         ok = (binary && binary->path) || fail_memory(err);
     }
     if (ok)

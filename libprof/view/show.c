@@ -192,6 +192,8 @@ bool show_html(const struct show *show, const char *path, prof_error *err)
     if (page) {
         page_text(page, "%" PRIu64 " counts in %zu functions of %zu sources.", code.total,
                   code.functions.len, code.sources.len);
+        if (show->package)
+            page_text(page, "Evidence: %s.", evidence_describe(&show->evidence).s);
         if (show->package && !isnan(show->package->matched))
             add_match(page, show->package);
         page_heading(page, "Hot sources");

@@ -2,6 +2,7 @@
 #ifndef VIEW_SHOW_H
 #define VIEW_SHOW_H
 
+#include "evidence/evidence.h"
 #include "profile/profile.h"
 #include "record/log.h"
 #include "report/json.h"
@@ -11,6 +12,7 @@ struct show {
     const char *title;
     const struct profile *profile;
     const struct package *package; /* NULL for a file */
+    struct evidence evidence;      /* of the package */
 };
 
 /* The hottest `limit` functions. */

@@ -50,6 +50,14 @@ void report_match_json(struct json *json, const struct package *package)
     json_end_array(json);
 }
 
+void report_evidence_json(struct json *json, const struct evidence *evidence)
+{
+    json_str(json, "evidence", evidence_name(evidence->level));
+    json_double(json, "days", evidence->days ? (double)evidence->days : NAN);
+    json_double(json, "code_share", evidence->reach);
+    json_double(json, "cover", evidence->cover);
+}
+
 static const char *next_step(const struct package *package, const struct package_status *status)
 {
     const bool managed = *package->manager;
@@ -101,6 +109,8 @@ static void print_binaries(FILE *out, const struct package *package,
             if (first == (pass == 0) && shown++ < BINARIES_SHOWN) {
                 fprintf(out, "  %8" PRIu64 " run%s  ", binary->runs, binary->runs == 1 ? " " : "s");
                 escape_terminal(out, binary->path);
+                if (binary->runs && binary->runs == binary->build_runs)
+                    fputs(" (only in its build)", out);
                 fputc('\n', out);
             }
         }
@@ -116,7 +126,7 @@ static struct path reason_of(const struct package *package, const struct package
 }
 
 void report_status(FILE *out, const struct store *store, const struct package *package,
-                   const struct package_status *status)
+                   const struct package_status *status, const struct evidence *evidence)
 {
     escape_terminal(out, path_of("%s%s%s: %s", package->name, *package->version ? " " : "",
                                  package->version, state_name(status->state))
@@ -126,6 +136,8 @@ void report_status(FILE *out, const struct store *store, const struct package *p
         escape_terminal(out, path_of(" (%s)", reason.s).s);
     fputc('\n', out);
     print_binaries(out, package, status);
+    if (evidence->level != EVIDENCE_NONE)
+        fprintf(out, "  evidence: %s\n", evidence_describe(evidence).s);
     report_twins(out, store, package);
     if ((package->phase == PHASE_OPTIMIZED || package->optimized_too) && !isnan(package->matched) &&
         !*status->rebuilt.s) {
@@ -142,7 +154,7 @@ void report_status(FILE *out, const struct store *store, const struct package *p
 }
 
 void report_status_json(struct json *json, const struct store *store, const struct package *package,
-                        const struct package_status *status)
+                        const struct package_status *status, const struct evidence *evidence)
 {
     json_object(json, NULL);
     json_str(json, "name", package->name);
@@ -152,6 +164,7 @@ void report_status_json(struct json *json, const struct store *store, const stru
     json_str(json, "manager", *package->manager ? package->manager : NULL);
     json_str(json, "version", *package->version ? package->version : NULL);
     json_u64(json, "runs", status->runs);
+    report_evidence_json(json, evidence);
     json_bool(json, "overdue", status->overdue);
     report_match_json(json, *status->rebuilt.s ? &(struct package){.matched = NAN} : package);
     json_array(json, "binaries");
