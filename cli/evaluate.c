@@ -4,6 +4,7 @@
 
 #include "base/proc.h"
 #include "manager/manager.h"
+#include "plan/adaptive.h"
 #include "plan/distribution.h"
 #include "report/table.h"
 
@@ -77,14 +78,15 @@ static bool print_table(const evaluation_list *plan, bool pretend)
     return ok;
 }
 
-static int carry_out(evaluation_list *plan, const struct evaluate_request *request)
+static int carry_out(evaluation_list *plan, const struct plan *adaptive,
+                     const struct evaluate_request *request)
 {
     bool failed = false, waiting = false;
     vec_each (item, plan) {
         if (verdict_is_planned(item->verdict) && !proc_interrupted()) {
             cli_say("%s %s %s: %s", item->verdict == VERDICT_INSTALL ? "installing" : "rebuilding",
                     item->package.name, item->package.version, buf_str(&item->reason));
-            evaluate_package(cli_store(), item, request->options);
+            adaptive_evaluate(cli_store(), adaptive, item, request->options);
         }
         failed |= item->verdict == VERDICT_FAILED || verdict_is_planned(item->verdict);
         failed |= item->verdict == VERDICT_PLAIN && request->mode;
@@ -93,19 +95,35 @@ static int carry_out(evaluation_list *plan, const struct evaluate_request *reque
     return failed ? CLI_FAILED : waiting && *request->names ? CLI_NO_PROFILE : CLI_OK;
 }
 
+static bool make_plan(const struct evaluate_request *request, evaluation_list *plan,
+                      struct plan *adaptive, prof_error *err)
+{
+    struct store *store = cli_store();
+    if (request->mode ? !distribution_plan(store, request->names, request->mode, plan, err)
+                      : !evaluate_plan(store, request->names, request->force, plan, err))
+        return false;
+    distribution_judge(plan, request->install);
+    if (request->mode)
+        return true;
+    if (!plan_make(store, request->pretend ? EVIDENCE_READ : EVIDENCE_RECORD, adaptive, err))
+        return false;
+    return request->force || adaptive_judge(store, adaptive, !*request->names, plan, err);
+}
+
 int cli_evaluate(const struct cli_command *self, const struct evaluate_request *request)
 {
     if (request->force && !*request->names)
         return cli_usage_error(self, "name the packages to force");
     evaluation_list plan = {0};
     prof_error err;
-    if (request->mode ? !distribution_plan(cli_store(), request->names, request->mode, &plan, &err)
-                      : !evaluate_plan(cli_store(), request->names, request->force, &plan, &err)) {
+    struct plan adaptive = {0};
+    if (!make_plan(request, &plan, &adaptive, &err)) {
+        plan_clear(&adaptive);
         evaluate_clear(&plan);
         return cli_fail(&err);
     }
-    distribution_judge(&plan, request->install);
-    int status = request->pretend ? CLI_OK : carry_out(&plan, request);
+    int status = request->pretend ? CLI_OK : carry_out(&plan, &adaptive, request);
+    plan_clear(&adaptive);
     if (cli_common.json)
         print_json(&plan);
     else if (!plan.len)

@@ -48,7 +48,7 @@ takes these options:
 
 *optimize* [_OPTION_...] -- _BUILD_...
 	Set aside what earlier builds made, run the build with the profile, and say
-	how much of it applied.
+	how much of it applied. It warns if the profile is thin.
 
 	*--force*
 		Build even if the package has not run enough.
@@ -75,8 +75,9 @@ All three take:
 *status* [*--names*] [_PKG_...]
 	Show each package's state, the runs of its binaries, the share of its profile
 	that the last build used, and what to do next. The states are *instrumented*,
-	*ready*, *optimized*, *stale*, *skipped* and *plain*. *--names* lists the
-	packages alone.
+	*ready*, *optimized*, *stale*, *skipped* and *plain*. A profile's evidence is
+	*thin* below 64 runs, then *growing*, and *settled* once two weeks or more bring
+	nothing new. *--names* lists the packages alone.
 
 *show* _PKG_|_FILE_ [_OPTION_...]
 	Show the hot functions of a package, bundle, run file or instrumented binary.
@@ -142,12 +143,23 @@ All three take:
 *restore* _PKG_...
 	Put the distribution's own build back. The profile is kept.
 
+*survey* [*--seconds* _S_ | *--forever*] [*--root* _DIR_]
+	Measure which installed packages use the CPU, and add that to the store. It
+	watches for 60 seconds by default, or with *--forever* until a signal. Without
+	root or CAP_PERFMON it reads _/proc_, which misses libraries and short
+	processes. *--root* names the system whose package databases are asked.
+
+*plan* [*--html* _FILE_]
+	Show, busiest first, which packages the adaptive mode trains, rebuilds or
+	leaves, and why. It changes nothing. *--html* writes a self-contained page.
+
 *evaluate* [_PKG_...] [*--force*] [*--install*] [*--pretend*]
 	Flush running programs, then rebuild each ready package as it was built, with
 	its profile. One failure does not stop the rest. *--force* takes the named
 	packages even if some of their executables never ran, or their last build failed.
 	*--install* installs the new packages with apt, pacman or rpm.
 	*--pretend* only shows the plan, with the reason for each package left out.
+	In the adaptive mode it does what *plan* shows.
 
 *emerge* [*--profile* | *--profile-evaluate* | *--force-profile-evaluate*] _ARG_...
 	Run *emerge*(1). *--profile* instruments what it builds; the other two are
@@ -283,8 +295,11 @@ All three take:
 	Overrides the setting *effort*, also in package hooks.
 
 *PROFCTL_MODE*
-	What package hooks do: *off* (the default), *auto*, *instrument*, *optimize* or
-	*trace*.
+	What package hooks do: *off* (the default), *adaptive* (recommended), *auto*,
+	*instrument*, *optimize* or *trace*.
+
+*PROFCTL_NOW*
+	Seconds since the epoch, to take for the date when timing training.
 
 *PROFCTL_CATCH*
 	With *no*, builds load no library of profctl's, and compilers are reached only

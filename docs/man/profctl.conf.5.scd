@@ -38,6 +38,10 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 	Above this size, *profctl gc* folds all runs and drops old traces. It takes
 	K, M, G or T, and is 2G by default.
 
+*training_budget* = _SHARE_
+	How much slower the adaptive mode may make a package, and so the machine, while
+	it trains. The default of 5% means one run in 32; with 0, nothing is trained.
+
 # SETTINGS OF A PACKAGE
 
 *min_runs* = _N_
@@ -64,6 +68,10 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 *restart* = _COMMAND_
 	A shell command that starts the package's services again. It runs when a
 	window opens and when it closes. Without it, services are not trained.
+
+*full_counters* = yes | no
+	Whether the adaptive mode trains the package by counting every run, whatever
+	the budget. It is for packages that cannot have twins, and is off by default.
 
 *save_on_signal* = yes | no
 	Whether programs instrumented from now on save on SIGTERM and SIGINT. It is

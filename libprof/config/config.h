@@ -24,6 +24,8 @@ struct settings {
     enum counter_update counters;
     unsigned one_in;
     const char *restart;
+    double training_budget;
+    bool full_counters;
     bool save_on_signal, train_on_tests;
     enum effort effort;
     bool interposition;

@@ -26,6 +26,14 @@ struct manager {
     bool (*list_dropins)(const char *root, struct dropins *files, prof_error *err);
     /* Fails unless the build passes; with PROF_ERROR_NOT_FOUND if a plain one could not either. */
     bool (*replay)(const struct replay *replay, prof_error *err);
+    /* PROFCTL_MODE as its own configuration has it. If NULL, the environment alone says. */
+    struct path (*mode)(void);
+    /*
+     * Gives the record of an installed package a manager, a version and a recipe, and saves
+     * nothing. PROF_ERROR_NOT_FOUND: it cannot be rebuilt. If NULL, the distribution's source
+     * serves.
+     */
+    bool (*adopt)(struct package *package, prof_error *err);
 };
 
 /* NULL for an unknown name. */

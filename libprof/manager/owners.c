@@ -53,12 +53,17 @@ static void add_source(struct inquiry *inquiry, struct file_source *source, cons
     inquiry->failed |= !source->package;
 }
 
+static const char *inside_root(const struct inquiry *inquiry, const char *path)
+{
+    const char *inside = *inquiry->root.s ? str_after(path, inquiry->root.s) : NULL;
+    return inside && *inside == '/' ? inside : path;
+}
+
 /* A package may list /bin/x for what runs as /usr/bin/x. */
 static bool is_same_place(const struct inquiry *inquiry, const char *listed, const char *path)
 {
-    const char *inside = *inquiry->root.s ? str_after(path, inquiry->root.s) : NULL;
-    if (inside && *inside == '/')
-        path = inside;
+    path = inside_root(inquiry, path);
+    listed = inside_root(inquiry, listed); /* Gentoo Prefix lists whole paths */
     struct stat a, b;
     return str_eq(path_base(listed), path_base(path)) &&
            (str_eq(listed, path) ||
@@ -280,8 +285,9 @@ static void search_rpm(struct inquiry *inquiry, const char *dir)
         warn_to(inquiry->warner, "%s: rpm cannot read a folder with %% in its name", dir);
         return;
     }
-    char *const argv[] = {
-        "rpm", "--dbpath", (char *)dir, "-qa", "--qf", "[%{=NAME} %{=SOURCERPM} %{FILENAMES}\\n]", NULL};
+    char *const argv[] = {"rpm", "--dbpath", (char *)dir,
+                          "-qa", "--qf",     "[%{=NAME} %{=SOURCERPM} %{FILENAMES}\\n]",
+                          NULL};
     struct buf text = {0};
     prof_error err;
     if (!proc_output(argv, &text, &err))

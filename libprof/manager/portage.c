@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/proc.h"
 #include "base/rows.h"
+#include "manager/portage_installed.h"
 
 enum { FAILURES_MAX_BYTES = 1 << 20 };
 
@@ -68,7 +69,10 @@ static bool replay(const struct replay *replay, prof_error *err)
     strv_add_all(&env, "ACCEPT_KEYWORDS=**", "ACCEPT_LICENSE=*");
     /* Before 3.0.81 this feature beats --getbinpkg=n, and the instrumented package came back. */
     strv_addf(&env, "FEATURES=%s -getbinpkg", getenv("FEATURES") ? getenv("FEATURES") : "");
-    strv_extend(&env, replay->env);
+    /* This mode is the configured one, and package.env may have made an exception to it. */
+    for (char *const *change = replay->env; *change; change++)
+        if (!str_eq(*change, "PROFCTL_MODE=adaptive"))
+            strv_add(&env, *change);
     const bool ok =
         options.failed ? fail_memory(err) : manager_run("emerge", &argv, &env, NULL, err);
     strv_free(&options);
@@ -77,7 +81,8 @@ static bool replay(const struct replay *replay, prof_error *err)
     return ok;
 }
 
-const struct manager portage_manager = {"portage", true, list_dropins, replay};
+const struct manager portage_manager = {"portage", true,         list_dropins,
+                                        replay,    portage_mode, portage_adopt};
 
 struct emerge {
     const struct store *store;

@@ -14,9 +14,9 @@
 
 const char *verdict_name(enum verdict verdict)
 {
-    static const char *const names[] = {"left",    "waiting", "optimize",  "rebuild-plainly",
-                                        "rebuild", "install", "optimized", "instrumented",
-                                        "plain",   "failed"};
+    static const char *const names[] = {"left",         "waiting", "optimize", "rebuild-plainly",
+                                        "rebuild",      "train",   "install",  "optimized",
+                                        "instrumented", "plain",   "failed"};
     return names[verdict];
 }
 

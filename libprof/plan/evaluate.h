@@ -11,6 +11,7 @@ enum verdict {
     VERDICT_OPTIMIZE,
     VERDICT_REBUILD_PLAINLY,
     VERDICT_REBUILD, /* from the distribution's source, in the item's mode */
+    VERDICT_TRAIN,   /* in the adaptive mode */
     VERDICT_INSTALL,
     /* And these are how it went. */
     VERDICT_OPTIMIZED,

@@ -10,10 +10,19 @@
 #include "package/lifecycle.h"
 #include "package/status.h"
 #include "plan/bootstrap.h"
+#include "plan/course.h"
 #include "sharing/fetch.h"
 #include "wrapper/identify.h"
 
-enum wish { WISH_NONE, WISH_OFF, WISH_AUTO, WISH_INSTRUMENT, WISH_OPTIMIZE, WISH_TRACE };
+enum wish {
+    WISH_NONE,
+    WISH_OFF,
+    WISH_AUTO,
+    WISH_INSTRUMENT,
+    WISH_OPTIMIZE,
+    WISH_TRACE,
+    WISH_ADAPTIVE
+};
 
 struct question {
     struct store *store;
@@ -26,13 +35,15 @@ struct question {
 
 static enum wish wish_named(const struct store *store, const char *name)
 {
-    static const char *const names[] = {"", "off", "auto", "instrument", "optimize", "trace"};
+    static const char *const names[] = {"",         "off",   "auto",    "instrument",
+                                        "optimize", "trace", "adaptive"};
     for (enum wish wish = 0; name && wish < COUNT_OF(names); wish++)
         if (str_eq(name, names[wish]))
             return wish;
     if (name)
         warn_to(store->warner,
-                "PROFCTL_MODE is '%s', not off, auto, instrument, optimize or trace; taken as off",
+                "PROFCTL_MODE is '%s', not off, adaptive, auto, instrument, optimize or trace; "
+                "taken as off",
                 name);
     return WISH_NONE;
 }
@@ -57,25 +68,28 @@ static bool is_barred(const struct question *question)
            question->wish != WISH_INSTRUMENT && question->wish != WISH_OPTIMIZE;
 }
 
+const char *policy_skip_reason(const struct store *store, const char *name)
+{
+    const char *skip = config_settings(store->config, name).skip;
+    if (str_matches(skip, "no false off"))
+        return NULL;
+    if (package_is_skipped_by_default(name))
+        return "it is on the default list of the 'skip' setting";
+    return str_matches(skip, "yes true on") || package_name_matches(name, skip)
+               ? "the 'skip' setting names it"
+               : NULL;
+}
+
 static const char *reason_to_skip(const struct question *question)
 {
     const struct stage_request *request = question->request;
-    const char *skip = config_settings(question->store->config, request->package).skip;
     if (question->decision->barred)
         return "its build fails under profctl";
     if (question->wish == WISH_NONE)
         return NULL;
     if (question->wish == WISH_OFF)
         return "it was built with profctl turned off";
-    if (request->skip)
-        return request->skip;
-    if (str_matches(skip, "no false off"))
-        return NULL;
-    if (package_is_skipped_by_default(request->package))
-        return "it is on the default list of the 'skip' setting";
-    return str_matches(skip, "yes true on") || package_name_matches(request->package, skip)
-               ? "the 'skip' setting names it"
-               : NULL;
+    return request->skip ? request->skip : policy_skip_reason(question->store, request->package);
 }
 
 /* Fails, with the reason, for a compiler that has to be bootstrapped this time. */
@@ -144,6 +158,26 @@ static bool fetch_and_choose(struct question *question, const char *series)
     return choose_by_profile(question, series);
 }
 
+/* Only `evaluate` starts training. Any other build uses the profile, or else is not touched. */
+static bool choose_by_course(struct question *question, const char *series)
+{
+    const struct package *package = &question->package;
+    struct decision *decision = question->decision;
+    struct course course;
+    bool ok = course_load(package, &course, question->err);
+    const bool trains = course_trains_next(&course, package);
+    if (ok && package->exists && (!trains || (course.with_profile && course.one_in > 1)))
+        ok = collect_profile(question->store, package, &decision->profile, question->err);
+    if (!profile_total(&decision->profile) || !suits_compiler(question, series))
+        profile_clear(&decision->profile);
+    const bool optimizes = decision->profile.targets.len;
+    decision->one_in = trains ? (unsigned)course.one_in : 0;
+    if (trains || optimizes)
+        choose(decision, trains ? MODE_INSTRUMENT : MODE_OPTIMIZE);
+    course_clear(&course);
+    return ok && (!optimizes || snapshot_add_units(package, &decision->profile, question->err));
+}
+
 static bool choose_mode(struct question *question)
 {
     struct decision *decision = question->decision;
@@ -153,6 +187,8 @@ static bool choose_mode(struct question *question)
     }
     const struct path series = toolchain_series(question->request->compiler);
     decision->compiler = hash_str(series.s);
+    if (question->wish == WISH_ADAPTIVE)
+        return choose_by_course(question, series.s);
     if (question->wish != WISH_INSTRUMENT)
         return fetch_and_choose(question, series.s);
     choose(decision, MODE_INSTRUMENT);
@@ -214,7 +250,8 @@ bool policy_decide(struct store *store, const struct stage_request *request,
     *decision = (struct decision){.mode = MODE_PLAIN};
     struct question question = {store, request, wish_named(store, request->mode),
                                 .decision = decision, .err = err};
-    if (request->bundle && (question.wish == WISH_AUTO || question.wish == WISH_OPTIMIZE)) {
+    if (request->bundle && (question.wish == WISH_AUTO || question.wish == WISH_ADAPTIVE ||
+                            question.wish == WISH_OPTIMIZE)) {
         decide_with_bundle(store, request, decision);
         return true;
     }

@@ -31,6 +31,9 @@ struct decision {
     struct profile profile; /* to optimise with; with twins, the binaries that carry them */
 };
 
+/* Why the `skip` setting leaves the package alone, or NULL. */
+const char *policy_skip_reason(const struct store *store, const char *name);
+
 /* Clear the decision's profile in either case. */
 bool policy_decide(struct store *store, const struct stage_request *request,
                    struct decision *decision, prof_error *err);

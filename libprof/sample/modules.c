@@ -110,10 +110,11 @@ static struct module *find_by_name(struct modules *modules, const struct mapped_
         return module;
     struct stat info;
     /* overlayfs may set the upper bits. */
-    const bool is_there = str_ends(mapped->path, deleted_mark) ||
-                          (stat(path, &info) == 0 && (uint32_t)info.st_ino == (uint32_t)mapped->inode);
-    return keep(modules, key, &(struct module){.state = is_there ? BINARY_STRIPPED : BINARY_REPLACED},
-                path);
+    const bool is_there =
+        str_ends(mapped->path, deleted_mark) ||
+        (stat(path, &info) == 0 && (uint32_t)info.st_ino == (uint32_t)mapped->inode);
+    return keep(modules, key,
+                &(struct module){.state = is_there ? BINARY_STRIPPED : BINARY_REPLACED}, path);
 }
 
 struct module *modules_find(struct modules *modules, const struct mapped_file *mapped)

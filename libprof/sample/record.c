@@ -58,7 +58,8 @@ static bool open_events(struct recorder *recorder, prof_error *err)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    const struct event_options wanted = {options->frequency, options->stack_bytes, options->argv};
+    const struct event_options wanted = {options->frequency, options->stack_bytes,
+                                         .from_exec = options->argv};
     recorder->events = events_open(&wanted, err);
     return recorder->events != NULL;
 }
