@@ -1,11 +1,13 @@
 #include "base/fs.h"
 #include "building.h"
+#include "package/required_match.h"
 #include "sharing/operand.h"
 
 static int build(const struct tree_request *request)
 {
     struct tree_result result;
-    const int status = building_run(request, &result);
+    prof_error err;
+    int status = building_run(request, &result);
     if (status == CLI_OK && cli_common.json) {
         struct json json = {.out = stdout};
         json_object(&json, NULL);
@@ -14,6 +16,9 @@ static int build(const struct tree_request *request)
     } else if (status == CLI_OK) {
         building_print_optimized(&result);
     }
+    if (status == CLI_OK && result.package.phase == PHASE_OPTIMIZED &&
+        !match_check_required(cli_store(), result.package.name, result.package.matched, &err))
+        status = cli_fail(&err);
     tree_result_clear(&result);
     return status;
 }

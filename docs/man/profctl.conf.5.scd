@@ -51,6 +51,10 @@ file adds to the system's *skip*, but replaces its *runs_from*.
 	A package whose last build used less of its profile is stale. The default
 	is 0.7, which may also be written 70%.
 
+*require_match* = _SHARE_
+	*optimize*, or a package's build that has a profile, fails if less of the
+	profile applies. An unreadable bundle counts as 0%. The default is 0.
+
 *max_instrumented_days* = _N_
 	After this many days *status* warns, and *evaluate* rebuilds the package with
 	what there is, or plainly. The default is 30.

@@ -19,7 +19,7 @@ struct settings {
     uint64_t max_store_size;
     const char *skip;
     const char *repository, *keyring;
-    double min_match;
+    double min_match, require_match;
     uint64_t min_runs, max_instrumented_days;
     enum counter_update counters;
     unsigned one_in;

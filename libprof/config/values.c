@@ -151,6 +151,7 @@ static const struct setting settings_table[] = {
     SETTING(repository, parse_text, "", true),
     SETTING(keyring, parse_text, "", true),
     SETTING(min_match, parse_share, "a share such as 0.7 or 70%", true),
+    SETTING(require_match, parse_share, "a share such as 0.7 or 70%", true),
     SETTING(min_runs, parse_count, "a whole number", true),
     SETTING(max_instrumented_days, parse_count, "a whole number", true),
     SETTING(counters, parse_counters, "auto, atomic or single", true),

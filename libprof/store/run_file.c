@@ -259,9 +259,9 @@ bool run_file_list_kinds(const void *data, struct buf *kinds)
     struct run_layout layout = {0};
     const bool is_sound = read_layout(data, &layout, NULL);
     for (size_t i = 0; is_sound && i < layout.functions.len; i++)
-        for (uint8_t kind = 0; kind < COUNTER_KINDS; kind++)
+        for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++)
             for (uint32_t left = layout.functions.at[i].key.sizes[kind]; left; left--)
-                buf_add_u8(kinds, kind);
+                buf_add_u8(kinds, (uint8_t)kind);
     layout_clear(&layout);
     return is_sound && !kinds->failed;
 }
