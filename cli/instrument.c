@@ -9,6 +9,12 @@ static void report_twins_made(const struct package *package)
             package->binaries.len);
     if (training_has_windows(cli_store(), package))
         cli_say("its libraries and services count only during 'profctl training window'");
+    vec_each (binary, &package->binaries) {
+        const char *obstacle =
+            binary->service ? training_obstacle(cli_store(), package, binary) : NULL;
+        if (obstacle)
+            cli_warn("%s will not be trained: %s", path_base(binary->path), obstacle);
+    }
     if (package->twinless.len)
         cli_warn("%zu %s no twin (%s: %s); 'profctl status' lists them", package->twinless.len,
                  package->twinless.len > 1 ? "binaries have" : "binary has",

@@ -45,6 +45,9 @@ takes these options:
 
 	*--atomic*
 		Count exactly in threaded programs, which is slower. *auto* takes it too.
+	*--one-in* _N_
+		Leave the binaries plain or optimised, and put an instrumented twin into
+		each, which takes about one run in _N_. Overrides the setting *one_in*.
 
 *optimize* [_OPTION_...] -- _BUILD_...
 	Set aside what earlier builds made, run the build with the profile, and say
@@ -69,6 +72,25 @@ All three take:
 
 *--clean* _CMD_
 	A shell command to run first, for a tree that was built without profctl.
+
+# TRAINING WITH TWINS
+
+These steer packages that were instrumented with *one_in*; all of them, unless
+some are named. *status* names each binary that has no twin, or cannot use it.
+
+*training stop* [_PKG_...]
+	Let no further run take a twin. Needs no rebuild.
+
+*training resume* [_PKG_...]
+	Undo that. So does a new build with twins.
+
+*training window* [*--seconds* _S_] [_PKG_...]
+	Exchange libraries with their twins, and start services as theirs with the
+	setting *restart*; wait for 1/*one_in* of an hour, or _S_ seconds; and undo it.
+	_profctl-window.timer_ runs this hourly.
+
+*training close* [_PKG_...]
+	Close windows that a crash has left open.
 
 # LOOKING AT PROFILES
 
