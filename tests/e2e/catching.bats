@@ -24,7 +24,6 @@ runner() {
     gcc -w ../runner.c -o "../$1" "${@:2}"
 }
 
-# bats test_tags=families
 @test "a compiler is caught by its path, and in a cleared environment" {
     sources
     cycle sh -ec "$real_cc -O2 -c work.c; env -i PATH=/usr/bin:/bin $real_cc -O2 main.c work.o -o app"

@@ -10,7 +10,6 @@ program() {
     printf '#include "limit.h"\nint main(int n, char **v) { return n > LIMIT; }\n' >main.c
 }
 
-# bats test_tags=families
 @test "Bear records the build's own commands and no others, from outside or inside" {
     need bear
     program
@@ -42,7 +41,6 @@ program() {
     done
 }
 
-# bats test_tags=families
 @test "long options mean what the short ones do" {
     program
     sed -i 1d main.c

@@ -61,7 +61,6 @@ hot_sources() {
     contains "$(profctl show app --commands)" "a.out will give edge counts only"
 }
 
-# bats test_tags=families
 @test "a source whose record the store cannot take is compiled plainly, and named" {
     hot_sources
     run -0 profctl instrument -- sh -ec 'cc -O2 -c main.c; units=$PROFCTL_STORE/packages/app/units

@@ -14,7 +14,7 @@ variants() {
 
 BARE_LIBRARY='cc -shared -nostdlib width.o -o libwidth.so && cc main.c ./libwidth.so -o app'
 
-# bats test_tags=compilers
+# bats test_tags=families
 @test "an object whose header was regenerated gets stub counters, and computes what it did" {
     variants
     profctl instrument -- sh -ec "cc -O2 -fPIC -c width.c; echo '#define BITS 16' >bits.h; $BARE_LIBRARY
@@ -62,7 +62,6 @@ BARE_LIBRARY='cc -shared -nostdlib width.o -o libwidth.so && cc main.c ./libwidt
     equal "$(./app) $(cksum ../width.o)" "8 $(cat before)"
 }
 
-# bats test_tags=families
 @test "an ordinary link error costs at most one compile, whichever linker reports it" {
     local part link
     for part in 1 2 3; do echo "int mistyped(void); int part$part(void) { return mistyped(); }" >"part$part.c"; done
