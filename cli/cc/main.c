@@ -14,6 +14,7 @@
 #include "wrapper/catcher.h"
 #include "wrapper/intercept.h"
 #include "wrapper/linker.h"
+#include "wrapper/signature.h"
 #include "wrapper/wrap.h"
 
 /* Ends the loop with a tool that is a script which looks for its own name on PATH. */
@@ -72,6 +73,18 @@ static bool run_tool(const struct session *session, const struct command *comman
     return trace_run_tool(&build, command->program.s, argv, ended, NULL);
 }
 
+static bool answer_signed(const struct session *session, const struct command *command,
+                          struct proc_result *ended)
+{
+    const struct path line = signature_for(session, command);
+    char *const argv[] = {(char *)command->program.s, command->args[0], NULL};
+    if (!*line.s || !proc_run(&(struct proc){.argv = argv}, ended, NULL))
+        return false;
+    if (ended->status == 0)
+        ended->status = puts(line.s) == EOF;
+    return true;
+}
+
 static bool wants_colour(void)
 {
     const char *term = getenv("TERM"), *refusal = getenv("NO_COLOR");
@@ -99,6 +112,8 @@ static bool run_in_session(const char *dir, struct command *command, char **argv
             result->ended.status = puts(linker.s) == EOF;
             return true;
         }
+        if (answer_signed(&session, command, &result->ended))
+            return true;
         /* GHC loads C objects into itself, where no runtime for counters is. */
         return !trace_is_inside_call() && wrap_call(&session, command, wants_colour(), result);
     }

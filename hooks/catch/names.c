@@ -22,6 +22,8 @@ enum program_role program_role(const char *name)
     while (end && strchr("0123456789.", name[end - 1]))
         end--;
     end = end && end < whole && name[end - 1] == '-' ? end - 1 : whole;
+    if (is_among(name, end, "rustc rustc-bin"))
+        return ROLE_RUST_COMPILER;
     const char *dash = memrchr(name, '-', end), *tool = dash ? dash + 1 : name;
     const size_t len = (size_t)(name + end - tool);
     if (is_among(tool, len, "ld ld.bfd ld.gold ld.lld ld.mold"))

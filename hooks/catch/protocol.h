@@ -30,7 +30,7 @@
 
 /* None of these functions allocates memory, so they can be called after vfork. */
 
-enum program_role { ROLE_NONE, ROLE_COMPILER, ROLE_LAUNCHER, ROLE_LINKER };
+enum program_role { ROLE_NONE, ROLE_COMPILER, ROLE_RUST_COMPILER, ROLE_LAUNCHER, ROLE_LINKER };
 /* By a base name, which may have a target before it and a version after it. */
 enum program_role program_role(const char *name);
 

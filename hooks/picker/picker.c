@@ -27,7 +27,7 @@ static const char *after(const char *text, const char *prefix)
 struct environment {
     const char *store;
     bool of_service;
-    bool steers_loader; /* whose audit modules, messages and tuning must not come twice */
+    bool needs_own_image; /* whose audit modules, messages and tuning must not come twice */
     char **end;
 };
 
@@ -50,9 +50,11 @@ static struct environment read_environment(char **entry)
         else if (after(*entry, "RC_SVCNAME="))
             found.of_service = true;
         else if ((value = after(*entry, "LD_")))
-            found.steers_loader |= !after(value, "LIBRARY_PATH=") && !after(value, "BIND_NOW=");
+            found.needs_own_image |= !after(value, "LIBRARY_PATH=") && !after(value, "BIND_NOW=");
         else if (after(*entry, "GLIBC_TUNABLES="))
-            found.steers_loader = true;
+            found.needs_own_image = true;
+        else if (after(*entry, "RUST_BACKTRACE=") || after(*entry, "RUST_LIB_BACKTRACE="))
+            found.needs_own_image = true; /* a backtrace takes its names from the file */
     }
     found.end = entry;
     return found;
@@ -149,7 +151,7 @@ static void pick(int argc, char **argv, char **envp)
     const struct start_stack start = {argv, (Elf64_auxv_t *)(environment.end + 1),
                                       (uintptr_t)&__ehdr_start};
     /* AT_BASE is 0 if the loader was run as a command, and has then rearranged the stack. */
-    if (environment.steers_loader || aux_value(&start, AT_SECURE) || !aux_value(&start, AT_BASE))
+    if (environment.needs_own_image || aux_value(&start, AT_SECURE) || !aux_value(&start, AT_BASE))
         return;
     /* A service may run for weeks, so it is never left to chance. */
     const bool is_service = environment.of_service || seal.flags & TWIN_SERVICE;

@@ -8,7 +8,7 @@
 static const struct toolchain *toolchain_of_format(const char *format)
 {
     const struct toolchain *toolchain;
-    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+    for (size_t i = 0; (toolchain = exchanging_toolchains[i]); i++)
         if (str_eq(toolchain->exchange->format, format))
             break;
     return toolchain;

@@ -104,7 +104,7 @@ static bool read_folder(struct native_reader *reader, const char *name, const ch
     bool ok = true, found = false;
     const bool listed = fs_list_files(reader->archive ? absolute.s : folder, &all, &cause);
     const struct toolchain *toolchain;
-    for (size_t i = 0; ok && listed && (toolchain = toolchains[i]); i++) {
+    for (size_t i = 0; ok && listed && (toolchain = exchanging_toolchains[i]); i++) {
         struct strv files = {0};
         vec_each (path, &all)
             if (str_matches(path_base(*path), toolchain->exchange->data_files))
@@ -125,7 +125,7 @@ static bool read_archive(struct native_reader *reader, const char *path)
 {
     struct path patterns = {""}, folder;
     const struct toolchain *toolchain;
-    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+    for (size_t i = 0; (toolchain = exchanging_toolchains[i]); i++)
         patterns = path_of("%s %s %s", patterns.s, toolchain->exchange->data_files,
                            toolchain->exchange->companion_files);
     prof_error cause;
@@ -151,7 +151,7 @@ static const struct toolchain *toolchain_of_file(const char *path)
     const struct toolchain *toolchain = NULL;
     if (!fs_map(path, &file, NULL))
         return NULL;
-    for (size_t i = 0; (toolchain = toolchains[i]); i++)
+    for (size_t i = 0; (toolchain = exchanging_toolchains[i]); i++)
         if (toolchain->exchange->has_magic(file.data, file.len))
             break;
     fs_unmap(&file);
@@ -162,7 +162,7 @@ static bool read_all(struct native_reader *reader, const struct strv *paths)
 {
     bool ok = true;
     const struct toolchain *toolchain;
-    for (size_t i = 0; ok && (toolchain = toolchains[i]); i++) {
+    for (size_t i = 0; ok && (toolchain = exchanging_toolchains[i]); i++) {
         struct strv files = {0};
         vec_each (path, paths)
             if (toolchain_of_file(*path) == toolchain)

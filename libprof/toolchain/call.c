@@ -4,6 +4,7 @@ void call_clear(struct call *call)
 {
     strv_free(&call->args);
     strv_free(&call->inputs);
+    strv_free(&call->outputs);
     strv_free(&call->options);
     strv_free(&call->object_options);
     strv_free(&call->abi);

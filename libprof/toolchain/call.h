@@ -21,6 +21,10 @@ struct call {
     struct strv abi;                 /* the options that choose the target and its headers */
     uint64_t codegen;                /* hash of the options that can change a function's shape */
     const char *output;              /* -o, or NULL */
+    struct strv outputs; /* every file that it writes, if there can be more than `output` */
+    const char *linker;  /* the C compiler that links for it; NULL if it links by itself */
+    const char *exempt;  /* why a profile would be of no use to its sources, or NULL */
+    bool rewritten;      /* `args` are no longer those of the build */
     const char *dump_dir, *dump_base, *dump_suffix;
     bool dumps_here;       /* -save-temps=cwd */
     bool dump_dir_is_void; /* a later -save-temps=WHERE overrides it */

@@ -1,5 +1,17 @@
 #include "toolchain/toolchain.h"
 
+struct path abi_of_triple(const char *triple)
+{
+    struct strv parts = {0};
+    struct path abi = {""};
+    strv_split(&parts, triple, "-");
+    for (size_t i = 0; i < parts.len; i++)
+        if (i != 1 || str_eq(parts.at[i], "linux"))
+            abi = path_of("%s-%s", abi.s, parts.at[i]);
+    strv_free(&parts);
+    return abi;
+}
+
 void job_source_clear(struct job_source *source)
 {
     free(source->path);

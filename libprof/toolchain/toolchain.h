@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/proc.h"
+#include "config/effort.h"
 #include "profile/file.h"
 #include "toolchain/call.h"
 #include "toolchain/exchange.h"
@@ -64,6 +65,8 @@ struct run_context {
     uint64_t runs, sum_max;
 };
 
+/* How the name of a target ends, such as "-x86_64-linux-gnu". A vendor changes nothing. */
+struct path abi_of_triple(const char *triple);
 void job_source_clear(struct job_source *source);
 /* A job in the same surroundings for a variant of the call. It has no sources and no additions. */
 struct job job_for_call(const struct job *job, const struct call *call);
@@ -85,6 +88,22 @@ struct driver {
                     prof_error *err);
     const char *const *variables; /* those of the environment that it reads; NULL-terminated */
     bool makes_twins;             /* a call may be run twice, and a link given its objects' twins */
+    const char *const *named_by;  /* and those that tell a build which compiler to run */
+    const char *linker_prefix;    /* makes an option of a C compiler's link one of its own */
+
+    /* The rest is optional. This rewrites the arguments of every attempt, with a profile or not. */
+    void (*adapt)(struct call *call, const char *session_dir, enum effort effort);
+    /* The arguments of a call's twin, if that must keep its outputs, by name, below `dir`. */
+    void (*twin_arguments)(const struct call *call, const char *dir, struct strv *args);
+    /* If all its programs can print backtraces: patterns of the symbols of those that do unasked.
+     */
+    const char *backtrace_symbols;
+    /*
+     * Whether a build tool asks for the compiler's version, and will rebuild everything if that has
+     * changed; and the NAME=VALUE that makes it ask in every run.
+     */
+    bool (*is_version_query)(char *const *args);
+    const char *ask_anew;
 };
 
 struct lending;
@@ -123,7 +142,7 @@ struct toolchain {
     trace_recorder *trace;           /* NULL if its compilers tell nothing of their time */
     const struct tuning *tuning;     /* NULL if the wrapper is to add nothing for an effort */
     const struct lending *lending;   /* NULL if its profile cannot go through ccache or distcc */
-    const struct exchange *exchange; /* for `import` and `export` */
+    const struct exchange *exchange; /* for `import` and `export`; may be NULL */
 
     /* Adds the flags that instrument the job's sources. Also called for links without any. */
     bool (*instrument)(struct job *job, prof_error *err);
@@ -138,6 +157,9 @@ struct toolchain {
      * there is no usable data. Also called for links, which have no sources.
      */
     bool (*optimize)(struct job *job, const struct profile_file *snapshot, prof_error *err);
+    /* Optional, in place of `tuning`: adds flags, and gives the effort reached. `why` may say why.
+     */
+    enum effort (*raise_effort)(struct job *job, enum effort wanted, prof_error *why);
     /* After that compile, if it passed: fails if the compiler has ignored the profile. Optional. */
     bool (*check_taken)(const struct job *job, prof_error *err);
     /* After the compiler has run, or `optimize` has failed. Does nothing the second time. */

@@ -66,7 +66,8 @@ bool twin_link_flags(const struct carry_request *request, struct strv *flags, pr
     struct mapping twin;
     if (!fs_map(request->twin, &twin, why))
         return false;
-    const bool fit = twin_is_fit((struct twin_elf){twin.data, twin.len}, request->library, why);
+    const bool fit = twin_is_fit((struct twin_elf){twin.data, twin.len}, request->library,
+                                 request->backtrace_symbols, why);
     fs_unmap(&twin);
     if (!fit || !add_carrier(request, flags, why))
         return false;

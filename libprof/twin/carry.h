@@ -6,11 +6,12 @@
 #include "base/strv.h"
 
 struct carry_request {
-    const char *twin;        /* its file */
-    const char *compiler;    /* a C compiler for the link's target */
-    char *const *abi_flags;  /* the link's -m64, --sysroot...; NULL-terminated, or NULL */
-    const char *session_dir; /* keeps the compiled picker for the build's other links */
-    const char *scratch_dir; /* this link's alone; must last until it is done */
+    const char *twin;              /* its file */
+    const char *compiler;          /* a C compiler for the link's target */
+    char *const *abi_flags;        /* the link's -m64, --sysroot...; NULL-terminated, or NULL */
+    const char *session_dir;       /* keeps the compiled picker for the build's other links */
+    const char *scratch_dir;       /* this link's alone; must last until it is done */
+    const char *backtrace_symbols; /* as in struct driver */
     bool library;
     uint32_t one_in;
 };

@@ -111,14 +111,28 @@ static bool has_text(struct twin_elf file, const char *text)
     return false;
 }
 
+/* Leaves out mentions in messages, which follow a blank. */
+static size_t count_name(struct twin_elf file, const char *name)
+{
+    const uint8_t *const end = file.data + file.size;
+    size_t count = 0;
+    for (const uint8_t *at = file.data + 1;
+         (at = memmem(at, (size_t)(end - at), name, strlen(name))); at++)
+        count += at[-1] != ' ';
+    return count;
+}
+
 /* Code that takes the program's file, or what another run of it saved, for its own. */
-static bool check_symbols(struct twin_elf twin, prof_error *why)
+static bool check_symbols(struct twin_elf twin, const char *backtrace_symbols, prof_error *why)
 {
     struct symbol_lists symbols = list_symbols(twin);
     bool fit = !symbols.all.failed || fail_memory(why);
     vec_each (name, &symbols.all) {
         if (fit && str_matches(*name, "__[almt]san_init __hwasan_init"))
             fit = fail(why, "it is built with a sanitizer");
+        if (fit && backtrace_symbols && str_matches(*name, backtrace_symbols))
+            fit =
+                fail(why, "it takes backtraces, which would name the wrong functions in its twin");
         if (fit && str_matches(*name, "pdumper_load unexec _Z*gt_pch_restore*"))
             fit = fail(why, "it loads memory that another of its runs saved (%s)", *name);
     }
@@ -126,19 +140,19 @@ static bool check_symbols(struct twin_elf twin, prof_error *why)
     return fit;
 }
 
-static bool check_program(struct twin_elf twin, prof_error *why)
+static bool check_program(struct twin_elf twin, bool has_backtraces, prof_error *why)
 {
     if (((const Elf64_Ehdr *)twin.data)->e_type != ET_DYN || !twin_bytes(twin, 0, 1))
         return fail(why, "it is not position-independent (PIE)");
     if (twin_value(twin, DT_PREINIT_ARRAYSZ))
         return fail(why, "it has code in .preinit_array, which would run twice");
-    if (has_text(twin, "/proc/self/exe") &&
+    if (!has_backtraces && has_text(twin, "/proc/self/exe") &&
         (has_text(twin, ".debug_info") || has_text(twin, ".symtab")))
         return fail(why, "it reads symbols from its own file, which are not its twin's");
     return true;
 }
 
-bool twin_is_fit(struct twin_elf twin, bool library, prof_error *why)
+bool twin_is_fit(struct twin_elf twin, bool library, const char *backtrace_symbols, prof_error *why)
 {
     const Elf64_Ehdr *header = (const void *)twin.data;
     if (!twin_segment(twin, PT_LOAD) ||
@@ -148,9 +162,12 @@ bool twin_is_fit(struct twin_elf twin, bool library, prof_error *why)
         return fail(why, "it is linked statically");
     if (!twin_needed_glibc(twin))
         return fail(why, "it does not use glibc");
-    if (has_text(twin, "/proc/self/maps"))
+    /* A language's backtraces read it too, but no run that asks for them is chosen. */
+    if (backtrace_symbols ? count_name(twin, "/proc/self/maps") > 1
+                          : has_text(twin, "/proc/self/maps"))
         return fail(why, "it reads /proc/self/maps, where its twin would show");
-    return check_symbols(twin, why) && (library || check_program(twin, why));
+    return check_symbols(twin, backtrace_symbols, why) &&
+           (library || check_program(twin, backtrace_symbols, why));
 }
 
 bool twin_is_service(struct twin_elf twin)

@@ -6,7 +6,8 @@
 #include "picker/format.h"
 
 /* Judges the twin alone. Fails with the reason, worded as in "it is linked statically". */
-bool twin_is_fit(struct twin_elf twin, bool library, prof_error *why);
+bool twin_is_fit(struct twin_elf twin, bool library, const char *backtrace_symbols,
+                 prof_error *why);
 /* Fails likewise unless it offers all that its carrier does, and needs no other library. */
 bool twin_fits_carrier(struct twin_elf twin, struct twin_elf carrier, bool library,
                        prof_error *why);

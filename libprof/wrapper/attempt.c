@@ -50,7 +50,10 @@ bool attempt(struct wrap *wrap, unsigned flags)
         strv_extend(&argv, wrap->command->front.at);
     else
         strv_add(&argv, wrap->command->program.s);
-    strv_extend(&argv, with_flags && wrap->job.args.len ? wrap->job.args.at : wrap->command->args);
+    strv_extend(&argv, with_flags && wrap->job.args.len ? wrap->job.args.at
+                       : wrap->call.rewritten           ? wrap->call.args.at
+                                                        : wrap->command->args);
+    const char *to_linker = driver_of(wrap->command->program.s)->linker_prefix;
     struct strv env = {0};
     strv_extend(&env, wrap->command->side_outputs.at);
     if (with_flags) {
@@ -58,9 +61,10 @@ bool attempt(struct wrap *wrap, unsigned flags)
         strv_extend(&env, wrap->job.env.at);
     }
     if (flags & ATTEMPT_WITH_RUNTIME)
-        strv_extend(&argv, wrap->runtime_flags.at);
+        vec_each (flag, &wrap->runtime_flags)
+            strv_addf(&argv, "%s%s", to_linker, *flag);
     if (flags & ATTEMPT_LEGIBLE) {
-        strv_add(&argv, "-Wl,--no-demangle");
+        strv_addf(&argv, "%s-Wl,--no-demangle", to_linker);
         strv_add(&env, "LC_ALL=C");
     }
     if (wrap->call.reads_input)
@@ -123,6 +127,8 @@ void attempt_with_fallback(struct wrap *wrap, unsigned flags)
 bool examine_sources(struct wrap *wrap, prof_error *why)
 {
     const struct call *call = &wrap->call;
+    if (call->exempt)
+        return fail(why, "%s", call->exempt);
     if (call->untouched)
         return fail(why, call->untouched[0] == '-' ? "it has %s" : "%s", call->untouched);
     if (call->bare)

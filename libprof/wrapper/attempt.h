@@ -12,6 +12,7 @@ struct wrap {
     bool colour;
     struct call call;
     struct compiler compiler;
+    struct compiler linker; /* the C compiler that links for it, or the same again */
     struct job job;
     struct strv runtime_flags; /* what a link of instrumented code needs */
     struct logged_call entry;  /* what the log will say */

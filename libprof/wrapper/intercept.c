@@ -181,6 +181,20 @@ static bool add_redirected(const struct session *session, const char *prefix, in
     return ok;
 }
 
+static bool add_driver_variables(const struct session *session, const struct driver *driver,
+                                 struct strv *env, prof_error *err)
+{
+    if (driver->ask_anew)
+        strv_add(env, driver->ask_anew);
+    for (const char *const *name = driver->named_by; *name; name++) {
+        const char *value = getenv(*name);
+        if (value && strchr(value, '/') &&
+            !add_redirected(session, path_of("%s=", *name).s, INT_MAX, value, env, err))
+            return false;
+    }
+    return true;
+}
+
 static bool add_path(const struct session *session, struct strv *env, prof_error *err)
 {
     struct buf search_path = {0}, links = {0};
@@ -228,13 +242,9 @@ bool intercept_environment(const struct session *session, struct strv *env, prof
     if (catcher_is_usable())
         catcher_add_environment(env);
     hold_caches(session, env);
-    static const char *const variables[] = {"CC", "CXX"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && strchr(value, '/') &&
-            !add_redirected(session, path_of("%s=", variables[i]).s, INT_MAX, value, env, err))
+    registry_each (toolchain, toolchains)
+        if (!add_driver_variables(session, toolchain->driver, env, err))
             return false;
-    }
     return !env->failed || fail_memory(err);
 }
 

@@ -82,6 +82,8 @@ static void list_files(struct wrap *wrap)
     }
     if (!call->links && !call->sources.len && call->output)
         strv_add(&entry->objects, path_absolute(call->output).s);
+    for (size_t i = 1; i < call->outputs.len; i++)
+        strv_add(&entry->objects, path_absolute(call->outputs.at[i]).s);
     if (!call->links)
         return;
     vec_each (input, &call->inputs)
@@ -140,12 +142,31 @@ static bool identify(struct wrap *wrap, prof_error *why)
                              &wrap->compiler, why);
 }
 
+/* The runtime is compiled by the linker's C compiler, which must therefore be for the same ABI. */
+static bool identify_linker(struct wrap *wrap, prof_error *why)
+{
+    wrap->linker = wrap->compiler;
+    if (!wrap->call.linker)
+        return true;
+    const struct path program = path_find_program(wrap->call.linker);
+    if (!*program.s)
+        return fail(why, "its linker, %s, is missing; install a C compiler", wrap->call.linker);
+    if (!compiler_identify(program.s, &(struct strv){0}, wrap->session->dir.s, &wrap->linker,
+                           why) ||
+        !compiler_is_supported(&wrap->linker, why))
+        return false;
+    if (!str_ends(wrap->compiler.target, strchr(strchr(wrap->linker.target, '-') + 1, '-')))
+        return fail(why, "its linker, %s, is not a C compiler for %s", program.s,
+                    wrap->compiler.target);
+    return true;
+}
+
 /* False, with the reason, if this compiler's calls must be left as they are. */
 static bool treat(struct wrap *wrap, void (*treatment)(struct wrap *), prof_error *why)
 {
     struct path scratch;
     if (!identify(wrap, why) || !compiler_is_supported(&wrap->compiler, why) ||
-        !fs_make_temp_dir(wrap->session->dir.s, &scratch, why))
+        !identify_linker(wrap, why) || !fs_make_temp_dir(wrap->session->dir.s, &scratch, why))
         return false;
     wrap->job.scratch_dir = scratch.s;
     wrap->holds_errors = wrap->call.links;
@@ -155,14 +176,29 @@ static bool treat(struct wrap *wrap, void (*treatment)(struct wrap *), prof_erro
     return true;
 }
 
+/* False if the call has failed for lack of the runtime. */
+static bool run_exempt(struct wrap *wrap)
+{
+    identify(wrap, NULL);
+    set_outcome(wrap, OUTCOME_PLAIN, wrap->call.exempt);
+    wrap->holds_errors = wrap->call.links;
+    return attempt(wrap, 0) || !backend_blamed_in(buf_str(&wrap->result->errors));
+}
+
 void wrap_run(struct wrap *wrap)
 {
     const enum build_mode mode = wrap->session->mode;
     prof_error why;
-    if (mode != MODE_INSTRUMENT && mode != MODE_OPTIMIZE) {
+    const bool uses_profile = mode == MODE_INSTRUMENT || mode == MODE_OPTIMIZE;
+    const struct driver *driver = driver_of(wrap->command->program.s);
+    if (driver->adapt && (uses_profile || wrap->session->one_in > 1))
+        driver->adapt(&wrap->call, wrap->session->dir.s,
+                      mode == MODE_OPTIMIZE ? wrap->session->effort : EFFORT_STANDARD);
+    if (!uses_profile) {
         identify(wrap, NULL);
         attempt(wrap, 0);
-    } else if (!treat(wrap, mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize, &why)) {
+    } else if (!(wrap->call.exempt && run_exempt(wrap)) &&
+               !treat(wrap, mode == MODE_INSTRUMENT ? wrap_instrument : wrap_optimize, &why)) {
         set_outcome(wrap, OUTCOME_UNTOUCHED, why.message);
         if (mode == MODE_INSTRUMENT && wrap->call.links && !wrap->call.relocatable)
             link_without_runtime(wrap, why.message, wrap->call.shared || !wrap->call.bare);
@@ -219,7 +255,7 @@ static void run_call(struct wrap *wrap)
         run_probe(wrap);
         return;
     }
-    if (session_makes_twins(wrap->session)) {
+    if (session_makes_twins(wrap->session) && !wrap->call.exempt) {
         wrap_with_twin(wrap);
         return;
     }

@@ -14,9 +14,9 @@ static struct runtime_request runtime_for(const struct wrap *wrap, const char *o
 {
     const struct session *session = wrap->session;
     return (struct runtime_request){
-        .compiler = wrap->compiler.path.s,
-        .backend = wrap->compiler.toolchain->backend,
-        .abi_flags = wrap->call.abi.at,
+        .compiler = wrap->linker.path.s,
+        .backend = wrap->linker.toolchain->backend,
+        .abi_flags = wrap->call.linker ? NULL : wrap->call.abi.at,
         .cache_dir = session->cache_dir.s,
         .scratch_dir = wrap->job.scratch_dir,
         .package = wrap->job.package,
@@ -89,15 +89,16 @@ static bool add_flags(struct wrap *wrap, bool with_sources, prof_error *err)
     job->sources.len = with_sources ? sources : 0;
     const bool ok = wrap->compiler.toolchain->instrument(job, err);
     job->sources.len = sources;
-    if (with_sources && wrap->session->counters != COUNTERS_AUTO)
+    if (with_sources && !wrap->call.linker && wrap->session->counters != COUNTERS_AUTO)
         strv_add(&job->flags, updates[wrap->session->counters]);
     return ok;
 }
 
 void link_without_runtime(struct wrap *wrap, const char *reason, bool has_thread_storage)
 {
-    const struct plain_link link = {&wrap->call.args, reason, wrap->command->program.s,
-                                    wrap->call.abi.at, has_thread_storage};
+    const struct plain_link link = {
+        &wrap->call.args, reason, wrap->call.linker ? wrap->call.linker : wrap->command->program.s,
+        wrap->call.abi.at, has_thread_storage};
     struct path stubs;
     prof_error why;
     const bool is_plain = plain_link_prepare(wrap->session, &link, &stubs, &why);
@@ -122,7 +123,7 @@ static void attempt_link(struct wrap *wrap, struct runtime_request runtime)
         return;
     /* Objects that another compiler made may need one of its libraries. */
     const struct backend *blamed = backend_blamed_in(buf_str(&wrap->result->errors));
-    if (blamed && blamed != wrap->compiler.toolchain->backend) {
+    if (blamed && blamed != wrap->linker.toolchain->backend) {
         runtime.backend = blamed;
         runtime_library_flags(&runtime, &wrap->runtime_flags);
         if (attempt(wrap, ATTEMPT_TREATED) || proc_interrupted())

@@ -26,6 +26,7 @@ struct pass {
 
 struct twin_call {
     struct wrap *asked;
+    const struct driver *driver;
     struct pass twin, visible;
     struct path scratch, objects_dir;
     struct strv outputs;
@@ -35,6 +36,8 @@ struct twin_call {
 
 static struct path kept_output(const struct twin_call *both, size_t index)
 {
+    if (both->driver->twin_arguments)
+        return path_of("%s", both->twin.wrap.call.output);
     return path_of("%s/twin-%zu", both->scratch.s, index);
 }
 
@@ -106,6 +109,11 @@ static bool choose_twin_arguments(struct twin_call *both, prof_error *why)
 {
     const struct call *call = &both->asked->call;
     struct strv *args = &both->twin.args;
+    if (both->driver->twin_arguments) {
+        both->driver->adapt(&both->asked->call, both->asked->session->dir.s, EFFORT_STANDARD);
+        both->driver->twin_arguments(call, both->objects_dir.s, args);
+        return !args->failed || fail_memory(why);
+    }
     size_t replaced = 0;
     if (call->links)
         replaced = twin_link_arguments(both->objects_dir.s, both->scratch.s, &call->args, args);
@@ -123,7 +131,7 @@ static bool make_twin(struct twin_call *both, prof_error *why)
 {
     struct pass *pass = &both->twin;
     const char *untouched = both->asked->call.untouched;
-    if (!driver_of(both->asked->command->program.s)->makes_twins)
+    if (!both->driver->makes_twins)
         return fail(why, "its compiler cannot make twins");
     if (untouched)
         return fail(why, *untouched == '-' ? "it has %s" : "%s", untouched);
@@ -137,14 +145,14 @@ static bool make_twin(struct twin_call *both, prof_error *why)
         return false;
     if (!begin_pass(pass, both->asked, pass->args.at))
         return fail_memory(why);
-    if (pass->wrap.call.sources.len)
+    if (pass->wrap.call.sources.len && !both->driver->twin_arguments)
         strv_add(&pass->wrap.job.flags, "-g0");
     run_in_silence(&pass->wrap);
     bool ok = judge_twin(both, why);
     if (!has_passed(&pass->wrap))
         return false;
     wrap_log(&pass->wrap);
-    for (size_t i = 0; i < both->outputs.len; i++)
+    for (size_t i = 0; i < both->outputs.len && !both->driver->twin_arguments; i++)
         ok &= take_output(both->outputs.at[i], kept_output(both, i).s, ok ? why : NULL);
     return ok;
 }
@@ -161,6 +169,11 @@ static bool run_visible(struct twin_call *both, const struct strv *extra)
     if (!begin_pass(pass, both->asked, args) || pass->args.failed)
         return false;
     pass->command.args = pass->args.at;
+    /* Such a call may be run with its own copy of the arguments. */
+    for (size_t i = 0; extra && pass->wrap.call.linker && i < extra->len; i++) {
+        strv_addf(&pass->wrap.call.args, "%s%s", both->driver->linker_prefix, extra->at[i]);
+        pass->wrap.call.rewritten = true;
+    }
     pass->wrap.holds_errors = extra != NULL;
     wrap_run(&pass->wrap);
     pass->command.args = args;
@@ -173,8 +186,9 @@ static bool link_with_twin(struct twin_call *both, prof_error *why)
     const struct path file = kept_output(both, 0);
     const struct carry_request request = {
         .twin = file.s,
-        .compiler = twin->compiler.path.s,
-        .abi_flags = twin->call.abi.at,
+        .compiler = twin->linker.path.s,
+        .abi_flags = twin->call.linker ? NULL : twin->call.abi.at,
+        .backtrace_symbols = both->driver->backtrace_symbols,
         .session_dir = twin->session->dir.s,
         .scratch_dir = both->scratch.s,
         .library = twin->call.shared,
@@ -251,6 +265,7 @@ void wrap_with_twin(struct wrap *wrap)
     const struct session *session = wrap->session;
     struct twin_call both = {
         .asked = wrap,
+        .driver = driver_of(wrap->command->program.s),
         .twin.session = *session,
         .visible.session = *session,
         .objects_dir = twin_objects_dir(session->records_dir.s, session->log.s),

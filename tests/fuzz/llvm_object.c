@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
         llvm_listing_add(&listing, "a.c", marks.unit, &source, NULL);
     buf_clear(&file);
     buf_add(&file, data, len);
-    llvm_binary_mark(&file, &marks, NULL);
+    llvm_binary_mark(&file, &marks, NULL, NULL);
     buf_free(&file);
     source_clear(&source);
     llvm_listing_clear(&listing);

@@ -33,21 +33,16 @@ static const char *macro_value(const char *answer, const char *macro)
     return found ? found + strlen(line.s) : NULL;
 }
 
-/* The vendor in x86_64-pc-linux-gnu changes nothing about the code. */
 static void name_target(const char *answer, const struct strv *abi, struct compiler *compiler)
 {
     struct buf name = {0};
-    struct strv parts = {0};
-    strv_split(&parts, path_of("%.*s", (int)strcspn(answer, "\n"), answer).s, "-");
-    buf_printf(&name, "%s-%u", compiler->toolchain->name, compiler->major);
-    for (size_t i = 0; i < parts.len; i++)
-        if (i != 1 || str_eq(parts.at[i], "linux"))
-            buf_printf(&name, "-%s", parts.at[i]);
+    const struct path triple = path_of("%.*s", (int)strcspn(answer, "\n"), answer);
+    buf_printf(&name, "%s-%u%s", compiler->toolchain->name, compiler->major,
+               abi_of_triple(triple.s).s);
     vec_each (option, abi)
         if (str_starts(*option, "-m") && !str_eq(*option, "-m64"))
             buf_add_str(&name, *option);
     snprintf(compiler->target, sizeof compiler->target, "%s", buf_str(&name));
-    strv_free(&parts);
     buf_free(&name);
 }
 
@@ -92,8 +87,18 @@ static const char *const variables[] = {"PATH",
                                         "LC_CTYPE",
                                         NULL};
 
-const struct driver cc_driver = {is_program,     ask,     recognize, cc_parse,
-                                 cc_fingerprint, compile, variables, .makes_twins = true};
+const struct driver cc_driver = {
+    .is_program = is_program,
+    .ask = ask,
+    .recognize = recognize,
+    .parse = cc_parse,
+    .fingerprint = cc_fingerprint,
+    .compile = compile,
+    .variables = variables,
+    .named_by = (const char *const[]){"CC", "CXX", NULL},
+    .linker_prefix = "",
+    .makes_twins = true,
+};
 
 bool cc_run(const struct job *job, const struct job_source *source, const struct strv *extra,
             struct proc proc, prof_error *err)

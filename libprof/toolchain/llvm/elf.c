@@ -5,7 +5,7 @@
 #include "object/elf_file.h"
 #include "toolchain/llvm/object.h"
 
-#define FAT_LTO_SECTION ".llvm.lto"
+#define BITCODE_SECTIONS ".llvm.lto .llvmbc"
 
 struct edited_section {
     GElf_Shdr header;
@@ -20,6 +20,7 @@ struct editor {
     const struct llvm_marks *marks;
     VEC(struct edited_section) sections;
     size_t section_names;
+    bool grows; /* by the package's ID */
     prof_error *err;
 };
 
@@ -144,13 +145,22 @@ static void ask_for_runtime(const struct editor *editor, const struct edited_sec
     }
 }
 
-/* The program has no use for the names. Their section gets the package's ID, at the file's end. */
-static void replace_names(const struct editor *editor, const struct edited_section *names)
+/*
+ * The program has no use for the names. Their section gets the package's ID: in their place if it
+ * fits, else at the file's end.
+ */
+static void replace_names(struct editor *editor, const struct edited_section *names)
 {
     const struct llvm_abi abi = editor->abi;
+    llvm_store(abi, FIELD_AT(editor, names->header_at, Shdr, sh_size), abi.word, sizeof(uint64_t));
+    if (names->header.sh_size >= sizeof(uint64_t)) {
+        llvm_store((struct llvm_abi){0}, contents(editor, names), sizeof(uint64_t),
+                   editor->marks->package);
+        return;
+    }
     llvm_store(abi, FIELD_AT(editor, names->header_at, Shdr, sh_offset), abi.word,
                editor->file->len);
-    llvm_store(abi, FIELD_AT(editor, names->header_at, Shdr, sh_size), abi.word, sizeof(uint64_t));
+    editor->grows = true;
 }
 
 /* A fat LTO object holds the same functions again, as bitcode. */
@@ -163,21 +173,29 @@ static bool mark_embedded(const struct editor *editor, const struct edited_secti
     return ok;
 }
 
-static bool mark_section(const struct editor *editor, const struct edited_section *section,
+static bool list_names(const struct editor *editor, const struct edited_section *section,
+                       struct llvm_listing *listing)
+{
+    return llvm_names_parse(&listing->names,
+                            cursor_over(contents(editor, section), section->header.sh_size),
+                            editor->err);
+}
+
+static bool mark_section(struct editor *editor, const struct edited_section *section,
                          struct llvm_listing *listing)
 {
     if (str_eq(section->name, LLVM_DATA_SECTION))
         return mark_records(editor, section, listing);
-    if (str_eq(section->name, FAT_LTO_SECTION))
+    if (str_matches(section->name, BITCODE_SECTIONS) &&
+        llvm_is_bitcode(contents(editor, section), section->header.sh_size))
         return mark_embedded(editor, section);
     if (section->header.sh_type == SHT_SYMTAB)
         ask_for_runtime(editor, section);
     if (!str_eq(section->name, LLVM_NAMES_SECTION))
         return true;
+    const bool ok = list_names(editor, section, listing);
     replace_names(editor, section);
-    return llvm_names_parse(&listing->names,
-                            cursor_over(contents(editor, section), section->header.sh_size),
-                            editor->err);
+    return ok;
 }
 
 bool llvm_object_mark(struct buf *object, const struct llvm_marks *marks,
@@ -196,18 +214,22 @@ bool llvm_object_mark(struct buf *object, const struct llvm_marks *marks,
         if (str_eq(section->name, LLVM_NAMES_SECTION))
             put_prefix(&editor, section->name, LLVM_MARK_PREFIX);
     }
-    buf_add_u64(object, marks->package);
+    if (editor.grows)
+        buf_add_u64(object, marks->package);
     vec_free(&editor.sections);
     return ok && (!object->failed || fail_memory(err));
 }
 
-bool llvm_binary_mark(struct buf *binary, const struct llvm_marks *marks, prof_error *err)
+bool llvm_binary_mark(struct buf *binary, const struct llvm_marks *marks,
+                      struct llvm_listing *listing, prof_error *err)
 {
     struct editor editor = {.file = binary, .marks = marks, .err = err};
     bool ok = editor_open(&editor);
     vec_each (section, &editor.sections) {
         if (ok && str_eq(section->name, LLVM_DATA_SECTION))
-            ok = mark_records(&editor, section, NULL);
+            ok = mark_records(&editor, section, listing);
+        if (ok && listing && str_eq(section->name, LLVM_NAMES_SECTION))
+            ok = list_names(&editor, section, listing);
         if (ok && str_eq(section->name, LLVM_LAYOUT_SECTION))
             memset(contents(&editor, section), (int)marks->layout, section->header.sh_size);
     }

@@ -54,9 +54,10 @@ bool llvm_probe(const struct job *job, const struct job_source *source, struct s
     return ok;
 }
 
-static unsigned layout_of(const struct compiler *compiler)
+struct llvm_marks llvm_marks_of(const struct job *job)
 {
-    return compiler->major < 18 ? 0 : compiler->major < 23 ? 1 : 2;
+    const unsigned major = job->compiler->major;
+    return (struct llvm_marks){major < 18 ? 0 : major < 23 ? 1 : 2, job->package, job->unit};
 }
 
 /* Replaces the file, since a compiler cache may hold a hard link to it. */
@@ -65,11 +66,11 @@ static bool mark_output(const struct job *job, const struct call_source *source,
 {
     const struct call *call = job->call;
     const struct path path = path_real(call_output(call, source).s);
-    const struct llvm_marks marks = {layout_of(job->compiler), job->package, job->unit};
+    const struct llvm_marks marks = llvm_marks_of(job);
     const bool is_binary = call->links && !call->relocatable;
     struct buf file = {0};
     bool ok = fs_read(path.s, SIZE_MAX / 16, &file, err);
-    if (ok && !(is_binary ? llvm_binary_mark(&file, &marks, err)
+    if (ok && !(is_binary ? llvm_binary_mark(&file, &marks, NULL, err)
                           : llvm_object_mark(&file, &marks, listing, err)))
         ok = fail_in(err, path.s);
     if (ok)

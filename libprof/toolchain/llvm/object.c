@@ -27,24 +27,32 @@ bool llvm_is_runtime_symbol(const void *name, size_t len)
     return false;
 }
 
+bool llvm_listing_add_one(const struct llvm_listing *listing, const struct llvm_record *record,
+                          const char *spelling, uint64_t unit, struct source *source,
+                          prof_error *err)
+{
+    const char *full_name = llvm_names_find(&listing->names, record->name_hash);
+    struct shape_key key;
+    if (!full_name)
+        return fail_invalid(err, "an instrumented function has no name");
+    if (!llvm_record_shape(record, &key))
+        return true;
+    const char *name = llvm_linkage_name(full_name);
+    struct function *function = function_put(source, hash_str(name), name);
+    if (!function || !shape_put(function, &key) ||
+        !function_describe(function, name == full_name ? NULL : path_base(spelling),
+                           record->shared ? FUNCTION_SHARED : 0))
+        return fail_memory(err);
+    function->ident = llvm_ident(record->name_hash, unit);
+    return true;
+}
+
 bool llvm_listing_add(const struct llvm_listing *listing, const char *spelling, uint64_t unit,
                       struct source *source, prof_error *err)
 {
-    vec_each (record, &listing->records) {
-        const char *full_name = llvm_names_find(&listing->names, record->name_hash);
-        struct shape_key key;
-        if (!full_name)
-            return fail_invalid(err, "an instrumented function has no name");
-        if (!llvm_record_shape(record, &key))
-            continue;
-        const char *name = llvm_linkage_name(full_name);
-        struct function *function = function_put(source, hash_str(name), name);
-        if (!function || !shape_put(function, &key) ||
-            !function_describe(function, name == full_name ? NULL : path_base(spelling),
-                               record->shared ? FUNCTION_SHARED : 0))
-            return fail_memory(err);
-        function->ident = llvm_ident(record->name_hash, unit);
-    }
+    vec_each (record, &listing->records)
+        if (!llvm_listing_add_one(listing, record, spelling, unit, source, err))
+            return false;
     return true;
 }
 

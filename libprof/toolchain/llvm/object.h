@@ -21,8 +21,9 @@ struct llvm_marks {
 /* Lists the functions of an object of either kind, and marks it. It may grow. */
 bool llvm_object_mark(struct buf *object, const struct llvm_marks *marks,
                       struct llvm_listing *listing, prof_error *err);
-/* Marks the records of a linked binary that came from no marked object. */
-bool llvm_binary_mark(struct buf *binary, const struct llvm_marks *marks, prof_error *err);
+/* Marks the records of a linked binary that came from no marked object. `listing` may be NULL. */
+bool llvm_binary_mark(struct buf *binary, const struct llvm_marks *marks,
+                      struct llvm_listing *listing, prof_error *err);
 /* Lists, and also marks unless `marks` is NULL. */
 bool llvm_bitcode_mark(uint8_t *data, size_t len, const struct llvm_marks *marks,
                        struct llvm_listing *listing, prof_error *err);
@@ -40,6 +41,9 @@ bool llvm_is_runtime_symbol(const void *name, size_t len);
 /* Adds the listed functions, each with its ident and one shape, to the source spelled so. */
 bool llvm_listing_add(const struct llvm_listing *listing, const char *spelling, uint64_t unit,
                       struct source *source, prof_error *err);
+bool llvm_listing_add_one(const struct llvm_listing *listing, const struct llvm_record *record,
+                          const char *spelling, uint64_t unit, struct source *source,
+                          prof_error *err);
 void llvm_listing_clear(struct llvm_listing *listing);
 
 #endif

@@ -12,6 +12,7 @@ enum { PROFILE_DESCRIPTOR = 200 };
 
 struct feeder {
     struct matcher matcher;
+    llvm_lister *list;
     struct llvm_naming naming;
     struct path known_then;
     struct llvm_text text;
@@ -105,7 +106,7 @@ static bool list_functions(struct feeder *feeder, const struct job_source *sourc
     bool listed;
     if (!matcher_list(&feeder->matcher, source, wanted, &listed, feeder->err))
         return false;
-    if (!listed && !llvm_probe(feeder->matcher.job, source, wanted, feeder->err))
+    if (!listed && !feeder->list(feeder->matcher.job, source, wanted, feeder->err))
         return false;
     vec_each (function, &wanted->functions) {
         llvm_name_in(&feeder->naming, source->given->spelling, function, &feeder->name);
@@ -146,8 +147,9 @@ static bool shared_file_agrees(const struct feeder *feeder, const struct build_p
 }
 
 /* Through a descriptor, because Clang can record its command line in the object. */
-static bool pass_file(struct job *job, const char *path, prof_error *err)
+static bool pass_file(struct job *job, struct path *file, prof_error *err)
 {
+    const char *path = file->s;
     int *held = job->state = malloc(sizeof *held);
     if (!held)
         return fail_memory(err);
@@ -157,13 +159,14 @@ static bool pass_file(struct job *job, const char *path, prof_error *err)
         return fail_errno(err, path);
     close(fd);
     const struct path alias = path_of("/proc/self/fd/%d", *held);
-    strv_addf(&job->flags, "-fprofile-use=%s", fs_exists(alias.s) ? alias.s : path);
+    if (fs_exists(alias.s))
+        *file = alias;
     return true;
 }
 
-static void add_compile_flags(struct job *job, const struct llvm_naming *naming)
+static void add_compile_flags(struct job *job)
 {
-    if (naming->base_names)
+    if (base_names_suffice(job))
         strv_add_all(&job->flags, "-mllvm", "-static-func-full-module-prefix=false");
     /* profctl reports changed functions itself; the other two warnings come of having counts. */
     strv_add_all(&job->flags, "-mllvm", "-no-pgo-warn-mismatch", "-Wno-pass-failed");
@@ -171,24 +174,24 @@ static void add_compile_flags(struct job *job, const struct llvm_naming *naming)
         strv_add(&job->flags, "-Wno-misexpect");
 }
 
-static bool hand_over(struct feeder *feeder, struct job *job, const struct profile_file *snapshot)
+static bool hand_over(struct feeder *feeder, struct job *job, const struct profile_file *snapshot,
+                      struct path *file)
 {
     struct build_profdata shared = {0};
     bool ok = build_profdata_open(&shared, job, snapshot, &feeder->naming, feeder->err);
-    struct path file = shared.profdata;
+    *file = shared.profdata;
     if (ok && !shared_file_agrees(feeder, &shared))
-        ok = build_profdata_excerpt(&shared, job, &feeder->text, &file, feeder->err);
+        ok = build_profdata_excerpt(&shared, job, &feeder->text, file, feeder->err);
     build_profdata_close(&shared);
-    if (!ok || !pass_file(job, file.s, feeder->err))
-        return false;
-    if (job->sources.len)
-        add_compile_flags(job, &feeder->naming);
-    return true;
+    return ok && pass_file(job, file, feeder->err);
 }
 
-bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err)
+bool llvm_feed(struct job *job, const struct profile_file *snapshot, llvm_lister *list,
+               struct path *file, prof_error *err)
 {
+    *file = (struct path){""};
     struct feeder feeder = {
+        .list = list,
         .naming = {llvm_name_separator(job->compiler->major), base_names_suffice(job), NULL, NULL},
         .err = err,
     };
@@ -198,12 +201,24 @@ bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_er
     /* LTO runs some of its passes only if the link, too, is told of a profile. */
     if (ok &&
         (feeder.text.entries.len || (job->call->lto && job->call->links && !job->sources.len)))
-        ok = hand_over(&feeder, job, snapshot);
+        ok = hand_over(&feeder, job, snapshot, file);
     matcher_close(&feeder.matcher);
     llvm_text_free(&feeder.text);
     vec_free(&feeder.asked);
     buf_free(&feeder.name);
     return ok;
+}
+
+bool llvm_optimize(struct job *job, const struct profile_file *snapshot, prof_error *err)
+{
+    struct path file;
+    if (!llvm_feed(job, snapshot, llvm_probe, &file, err))
+        return false;
+    if (*file.s)
+        strv_addf(&job->flags, "-fprofile-use=%s", file.s);
+    if (*file.s && job->sources.len)
+        add_compile_flags(job);
+    return true;
 }
 
 void llvm_finish(struct job *job)

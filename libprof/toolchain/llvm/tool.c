@@ -33,13 +33,14 @@ static bool choose_by_version(unsigned major, struct path *tool)
            choose(path_of("/usr/lib/llvm/%u/bin/" TOOL, major), major, tool);
 }
 
-/* For a compiler that is a script. */
-static struct path ask_compiler(const char *compiler)
+/* For a compiler that is a script, or that keeps its tools beside its libraries. */
+static struct path ask_compiler(const char *compiler, const char *question, const char *then)
 {
     struct buf answer = {0};
-    proc_output((char *[]){(char *)compiler, "-print-prog-name=" TOOL, NULL}, &answer, NULL);
+    proc_output((char *[]){(char *)compiler, (char *)question, NULL}, &answer, NULL);
     const char *line = buf_str(&answer);
-    const struct path path = path_of("%.*s", *line == '/' ? (int)strcspn(line, "\n") : 0, line);
+    const struct path path =
+        *line == '/' ? path_of("%.*s%s", (int)strcspn(line, "\n"), line, then) : (struct path){""};
     buf_free(&answer);
     return path;
 }
@@ -49,7 +50,10 @@ bool llvm_tool_find(const char *compiler, unsigned major, struct path *tool, pro
     const struct path first = path_find_program(TOOL);
     if ((compiler && choose(path_of("%s/" TOOL, path_dir(path_real(compiler).s).s), major, tool)) ||
         choose_by_version(major, tool) ||
-        (compiler && choose(ask_compiler(compiler), major, tool)) || choose(first, major, tool))
+        (compiler &&
+         (choose(ask_compiler(compiler, "-print-prog-name=" TOOL, ""), major, tool) ||
+          choose(ask_compiler(compiler, "--print=target-libdir", "/../bin/" TOOL), major, tool))) ||
+        choose(first, major, tool))
         return true;
     for (unsigned older = major - 1; major && older >= LLVM_OLDEST; older--)
         if (choose_by_version(older, tool))

@@ -7,11 +7,14 @@
 #include "object/note.h"
 #include "toolchain/gcc/gcc.h"
 #include "toolchain/llvm/llvm.h"
+#include "toolchain/rust/rust.h"
 
 enum { ANSWER_MAX_BYTES = 1 << 20 };
 
-/* GCC comes last, because other compilers define its macro too. */
-const struct toolchain *const toolchains[] = {&clang_toolchain, &gcc_toolchain, NULL};
+/* GCC comes after Clang, because other compilers define its macro too. */
+const struct toolchain *const toolchains[] = {&clang_toolchain, &gcc_toolchain, &rust_toolchain,
+                                              NULL};
+const struct toolchain *const exchanging_toolchains[] = {&clang_toolchain, &gcc_toolchain, NULL};
 const struct backend *const backends[] = {&gcc_backend, &llvm_backend, NULL};
 
 const struct toolchain *toolchain_of_target(const char *target)
@@ -87,7 +90,7 @@ bool compiler_identify(const char *path, const struct strv *abi, const char *mem
 bool compiler_is_supported(const struct compiler *compiler, prof_error *err)
 {
     if (!compiler->toolchain)
-        return fail(err, "%s is not GCC or Clang for Linux", compiler->path.s);
+        return fail(err, "%s is not GCC, Clang or rustc for Linux", compiler->path.s);
     const struct backend *backend = compiler->toolchain->backend;
     if (compiler->major < backend->oldest || compiler->major > backend->newest)
         return fail(err, "the profile layout of %s %u is unknown (%u to %u are supported)",

@@ -6,10 +6,11 @@
 
 /* For messages, and the programs that `doctor` tries. */
 #define SUPPORTED_COMPILERS "GCC 11 to 16, or Clang 14 to 23"
-#define USUAL_COMPILERS "cc", "gcc", "clang"
+#define USUAL_COMPILERS "cc", "gcc", "clang", "rustc"
 
-/* Both end in NULL. */
+/* Each ends in NULL. */
 extern const struct toolchain *const toolchains[];
+extern const struct toolchain *const exchanging_toolchains[]; /* those with an `exchange` */
 extern const struct backend *const backends[];
 #define registry_each(item, list)                                                                  \
     for (__typeof__(**(list)) *const *at_ = (list), *item; (item = *at_); at_++)

@@ -13,17 +13,17 @@ static void hold_back(struct wrap *wrap, const char *reason)
 }
 
 /* False if the call is to stay at `standard`. A package's own LTO needs no second compile. */
-static bool choose_use(struct wrap *wrap, enum tuning_use *use)
+static bool choose_use(struct wrap *wrap, enum effort wanted, enum tuning_use *use)
 {
     const struct call *call = &wrap->call;
     prof_error why;
-    if (wrap->session->effort < EFFORT_HIGH || !wrap->compiler.toolchain->tuning)
+    if (wanted < EFFORT_HIGH || !wrap->compiler.toolchain->tuning)
         return false;
     if (call->sources.len && !allows_higher_effort(call, &why)) {
         hold_back(wrap, why.message);
         return false;
     }
-    if (wrap->session->effort == EFFORT_MAX && call->lto) {
+    if (wanted == EFFORT_MAX && call->lto) {
         *use = (call->sources.len ? TUNE_BYTECODE : 0) | (call->links ? TUNE_LINK : 0);
         return true;
     }
@@ -31,27 +31,40 @@ static bool choose_use(struct wrap *wrap, enum tuning_use *use)
     return wrap->job.is_hot;
 }
 
+/* Gives the effort that the added flags stand for. */
+static enum effort add_effort_flags(struct wrap *wrap, enum effort wanted)
+{
+    const struct toolchain *toolchain = wrap->compiler.toolchain;
+    if (toolchain->raise_effort && wanted >= EFFORT_HIGH) {
+        prof_error why = {0};
+        const enum effort reached = toolchain->raise_effort(&wrap->job, wanted, &why);
+        if (why.code)
+            hold_back(wrap, why.message);
+        return reached;
+    }
+    enum tuning_use use;
+    if (!choose_use(wrap, wanted, &use))
+        return EFFORT_STANDARD;
+    tuning_add_flags(toolchain->tuning, use, &wrap->call.args, &wrap->job.flags);
+    return use == TUNE_HOT ? EFFORT_HIGH : EFFORT_MAX;
+}
+
 void effort_attempt(struct wrap *wrap)
 {
-    enum tuning_use use;
     struct strv *const flags = &wrap->job.flags;
-    if (choose_use(wrap, &use)) {
-        struct strv standard = {0};
-        strv_extend(&standard, flags->at);
-        tuning_add_flags(wrap->compiler.toolchain->tuning, use, &wrap->call.args, flags);
+    struct strv standard = {0};
+    strv_extend(&standard, flags->at);
+    for (enum effort wanted = wrap->session->effort;; wanted = wrap->entry.effort - 1) {
+        wrap->entry.effort = add_effort_flags(wrap, wanted);
         attempt_with_fallback(wrap, ATTEMPT_DIRECT);
-        if (wrap->entry.outcome != OUTCOME_RETRIED) {
-            wrap->entry.effort = use == TUNE_HOT ? EFFORT_HIGH : EFFORT_MAX;
-            strv_free(&standard);
-            return;
-        }
+        if (wrap->entry.outcome != OUTCOME_RETRIED || wrap->entry.effort == EFFORT_STANDARD)
+            break;
         hold_back(wrap, path_of("it failed at a higher effort: %s", wrap->entry.reason).s);
         set_outcome(wrap, OUTCOME_OPTIMIZED, NULL);
         strv_free(flags);
-        *flags = standard;
+        strv_extend(flags, standard.at);
     }
-    attempt_with_fallback(wrap, ATTEMPT_DIRECT);
-    wrap->entry.effort = EFFORT_STANDARD;
+    strv_free(&standard);
 }
 
 static bool keep_bytecode(struct wrap *wrap, const struct profile_file *snapshot, prof_error *why)
