@@ -41,6 +41,8 @@ ___profctl_begin() {
     done
     [[ ${CC} ]] || type -P "${compiler}" >/dev/null || compiler=cc
     [[ " ${USE} " != *" pgo "* ]] || args+=(--skip "its own pgo USE flag is enabled")
+    [[ ${PROFCTL_MODE} != adaptive || " ${PORTAGE_PROPERTIES} " != *" live "* ]] ||
+        args+=(--skip "rebuilding a live ebuild would update it")
     if [[ ${MERGE_TYPE} == buildonly ]]; then
         args+=(option=--buildpkgonly)
     else

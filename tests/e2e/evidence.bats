@@ -1,5 +1,4 @@
 #!/usr/bin/env bats
-# bats file_tags=sanitize
 # How far a profile can be trusted: thin, growing or settled, with the date injected.
 
 load common

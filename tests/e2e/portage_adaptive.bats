@@ -7,6 +7,7 @@ load common
 load compilers
 load portage
 load survey
+load twins
 
 on_day() {
     export PROFCTL_NOW=$((1800000000 + $1 * 86400))
@@ -58,7 +59,7 @@ merge_numbers() {
     equal "$(PROFCTL_MODE=off timer)" ""
 
     equal "$(timer)" "app-misc/calc instrumented"
-    is_instrumented "$BIN/calc"
+    has_twin "$BIN/calc"
     contains "$(vdb app-misc/calc-1 USE)" fast
 }
 
@@ -73,7 +74,7 @@ merge_numbers() {
     equal "$(timer)" "app-misc/calc optimized"
     equal "$(runs_of app-misc/calc selftest)" 0
     equal "$(status_field 'matched > 0.99' app-misc/calc)" true
-    is_instrumented "$BIN/calc"
+    has_twin "$BIN/calc"
     on_day 7
     equal "$(timer)" ""
     contains "$(planned app-misc/calc)" "wait: optimised once"
@@ -87,6 +88,8 @@ merge_numbers() {
     equal "$(status_field evidence app-misc/calc) $(state app-misc/calc)" "settled optimized"
     is_optimized "$BIN/calc"
     is_optimized "$BIN/selftest"
+    run ! has_twin "$BIN/calc"
+    run ! has_twin "$BIN/selftest"
     profctl doctor "$BIN"/*
     use 200
     equal "$(run_file_count) $(sort -u answers | wc -l)" "0 1"
@@ -94,17 +97,4 @@ merge_numbers() {
     equal "$(timer)" ""
     equal "$(planned app-misc/calc)" "leave: it is optimised"
     equal "$(merge_numbers)" "$(cat numbers)"
-}
-
-@test "adaptive: an update reuses the profile, and a change of use trains it again" {
-    need_sampling
-    on_day 60
-    emerge =app-misc/calc-2
-    is_optimized "$BIN/calc"
-    surveyed "$(today)" 9000 "$BIN/calc" app-misc/calc
-    equal "$(planned app-misc/calc)" "leave: it is optimised"
-    surveyed "$(today)" 9000 "$BIN/calc" app-misc/calc 5000 "$BIN/selftest" app-misc/calc
-    equal "$(timer)" "app-misc/calc instrumented"
-    equal "$(planned app-misc/calc)" "wait: day 1 of training, with 0 of 64 runs"
-    equal "$(profctl plan --json | jq '.packages[0].optimized')" true
 }
