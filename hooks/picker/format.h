@@ -22,7 +22,11 @@
 #define TWIN_WINDOW ".window"
 
 enum { TWIN_VERSION = 1, TWIN_MAX_SPANS = 64 };
-enum twin_flags { TWIN_SERVICE = 1, TWIN_LIBRARY = 2 };
+enum twin_flags {
+    TWIN_SERVICE = 1,
+    TWIN_LIBRARY = 2,
+    TWIN_BACKTRACES = 4 /* its language prints them on request */
+};
 
 struct twin_span {
     uint64_t address, size;

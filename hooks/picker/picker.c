@@ -10,6 +10,8 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
+enum { STATUS_SIZE = 4096 };
+
 extern HIDDEN const uint8_t twin_start[] __asm__(TWIN_SYMBOL);
 extern HIDDEN const struct twin_seal seal __asm__(TWIN_SYMBOL "_seal");
 extern HIDDEN const Elf64_Ehdr __ehdr_start;
@@ -31,12 +33,12 @@ struct environment {
     char **end;
 };
 
-static bool is_own_pid(const char *text)
+static long number_at(const char *text)
 {
-    unsigned long pid = 0;
-    for (; *text; text++)
-        pid = pid * 10 + (unsigned long)(*text - '0');
-    return pid == (unsigned long)kernel(SYS_getpid);
+    unsigned number = 0;
+    for (; *text >= '0' && *text <= '9'; text++)
+        number = number * 10 + (unsigned)(*text - '0');
+    return number;
 }
 
 static struct environment read_environment(char **entry)
@@ -46,7 +48,7 @@ static struct environment read_environment(char **entry)
         if ((value = after(*entry, "PROFCTL_STORE=")) && *value && !found.store)
             found.store = value;
         else if ((value = after(*entry, "SYSTEMD_EXEC_PID=")))
-            found.of_service |= is_own_pid(value);
+            found.of_service |= number_at(value) == kernel(SYS_getpid);
         else if (after(*entry, "RC_SVCNAME="))
             found.of_service = true;
         else if ((value = after(*entry, "LD_")))
@@ -54,7 +56,7 @@ static struct environment read_environment(char **entry)
         else if (after(*entry, "GLIBC_TUNABLES="))
             found.needs_own_image = true;
         else if (after(*entry, "RUST_BACKTRACE=") || after(*entry, "RUST_LIB_BACKTRACE="))
-            found.needs_own_image = true; /* a backtrace takes its names from the file */
+            found.needs_own_image |= (seal.flags & TWIN_BACKTRACES) != 0; /* named from the file */
     }
     found.end = entry;
     return found;
@@ -115,25 +117,46 @@ static bool is_switched_on(struct twin_elf twin, const char *given_store, bool n
            look_up_switch(store, package, TWIN_STOPPED) == -ENOENT;
 }
 
-/* A debugger has put its breakpoints in the program, not in the twin. */
-static bool may_be_traced(void)
+/* Leaves the text empty unless all of it was read. */
+static void read_status(const char *path, char status[STATUS_SIZE])
 {
-    char status[512];
-    const long fd = kernel(SYS_openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    const long fd = kernel(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    const long size = fd < 0 ? 0 : kernel(SYS_read, fd, status, STATUS_SIZE);
+    if (fd >= 0)
+        kernel(SYS_close, fd);
+    status[size > 0 && size < STATUS_SIZE ? size : 0] = '\0';
+}
+
+/* -1 if the text has no such field. */
+static long status_field(const char *status, const char *label)
+{
+    for (; *status; status++)
+        if (after(status, label))
+            return number_at(after(status, label));
+    return -1;
+}
+
+/*
+ * A debugger has put its breakpoints in the program, not in the twin. And a system call filter may
+ * kill a run that saves its counts, unless process 1 has it too: then it is a container's.
+ */
+static bool may_be_watched(void)
+{
+    static const char filters[] = "\nSeccomp_filters:\t";
+    char status[STATUS_SIZE];
+    read_status("/proc/self/status", status);
+    if (status_field(status, "\nTracerPid:\t") != 0)
         return true;
-    const long size = kernel(SYS_read, fd, status, sizeof status - 1);
-    kernel(SYS_close, fd);
-    status[size > 0 ? size : 0] = '\0';
-    for (const char *at = status; *at; at++)
-        if (after(at, "\nTracerPid:\t0\n"))
-            return false;
-    return true;
+    if (status_field(status, "\nSeccomp:\t") <= 0)
+        return false;
+    const long own = status_field(status, filters);
+    read_status("/proc/1/status", status);
+    return own < 0 || own != status_field(status, filters);
 }
 
 static void run_twin(const struct start_stack *start, size_t twin_size)
 {
-    if (may_be_traced() || twin_glibc_minor(gnu_get_libc_version()) < seal.glibc_minor)
+    if (may_be_watched() || twin_glibc_minor(gnu_get_libc_version()) < seal.glibc_minor)
         return;
     const struct open_elf carrier = open_elf("/proc/self/exe");
     const uint8_t *twin = twin_bytes(carrier.elf, (uintptr_t)twin_start - start->bias, twin_size);

@@ -114,6 +114,8 @@ static bool make_seal(const struct carry_request *request, struct twin_elf carri
         .one_in = request->one_in,
         .glibc_minor = twin_needed_glibc(twin->image),
     };
+    if (request->backtrace_symbols)
+        twin->seal.flags |= TWIN_BACKTRACES;
     if (!list_spans(carrier, &twin->seal, why))
         return false;
     twin->seal.checksum = twin_checksum(carrier, &twin->seal);

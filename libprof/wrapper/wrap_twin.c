@@ -277,6 +277,9 @@ void wrap_with_twin(struct wrap *wrap)
     if (session->counters == COUNTERS_AUTO)
         both.twin.session.counters = COUNTERS_SINGLE;
     both.visible.session.mode = session->optimized_too ? MODE_OPTIMIZE : MODE_PLAIN;
+    /* The greatest effort links once more, from the build's own arguments, which lack the twin. */
+    if (session->effort == EFFORT_MAX)
+        both.visible.session.effort = EFFORT_HIGH;
     list_outputs(&wrap->call, &both.outputs);
     run_both(&both);
     wrap_end(&both.twin.wrap);

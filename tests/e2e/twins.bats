@@ -35,7 +35,7 @@ load twins
     profctl optimize -- make -s
     optimized=$(cat ./*.o | cksum)
     echo 'one_in = 2' >"$PROFCTL_CONFIG"
-    run -0 profctl instrument -- make -s
+    PROFCTL_EFFORT=max run -0 profctl instrument -- make -s
     contains "$output" optimised
     equal "$(cat ./*.o | cksum)" "$optimized"
     repeat ./calc 10
@@ -52,7 +52,7 @@ load twins
     mkdir moved
     mv observer libtally.so.1 moved
     ln -s moved/observer alias
-    looks_the_same ./alias
+    RUST_BACKTRACE=1 looks_the_same ./alias
     looks_the_same bash -c 'exec -a other moved/observer'
     looks_the_same env -i PROFCTL_STORE="$PROFCTL_STORE" moved/observer
 }
@@ -97,10 +97,12 @@ load twins
     contains "$(as_user 1234 ./observer)" $'CapEff:\t0000000000002000'
 }
 
-@test "a run under a debugger, valgrind, a preload or the loader's command stays plain" {
+@test "a run under a debugger, valgrind, a filter, a preload or the loader's command stays plain" {
     need gdb valgrind strace
     build_observer
     TRIES=12
+    cc -o filtered filtered.c
+    equal "$(copies ./filtered ./observer)" plain
     equal "$(copies strace -o /dev/null ./observer)" plain
     equal "$(copies env LD_PRELOAD=libm.so.6 ./observer)" plain
     equal "$(copies "$(readelf -l observer | sed -n 's/.*interpreter: \(.*\)]/\1/p')" ./observer)" plain
