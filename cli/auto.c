@@ -1,7 +1,7 @@
-#include <math.h>
-
+#include "base/proc.h"
 #include "building.h"
 #include "tree/cycle.h"
+#include "view/effort.h"
 
 enum { BAR_WIDTH = 30 };
 
@@ -13,6 +13,11 @@ static void announce(const struct cycle *cycle)
     const unsigned number = cycle->step + (cycle->bench || cycle->step < STEP_PLAIN);
     if (cycle->step == STEP_BACK_TO_PLAIN)
         cli_say("the optimised build is slower, so the plain one is built again");
+    else if (cycle->step == STEP_CHECK)
+        cli_say("running the training again, to check the optimised build");
+    else if (cycle->request.effort != EFFORT_NONE && cycle->step == STEP_OPTIMIZE)
+        cli_say("the training failed at effort %s, so stepping down to %s",
+                effort_name(cycle->request.effort + 1), effort_name(cycle->request.effort));
     else
         cli_say("[%u/%u] %s", number, cycle->bench ? 5 : 3, doings[cycle->step]);
 }
@@ -33,18 +38,11 @@ static int explain_stop(const struct cycle *cycle)
     if (cycle->step == STEP_TRAIN && cycle->result.package.phase == PHASE_INSTRUMENTED)
         cli_say(
             "the tree is left instrumented; after training it, run 'profctl optimize -- BUILD'");
+    if (cycle->step == STEP_CHECK && !proc_interrupted())
+        cli_say("the training fails at every effort: do not use this build unless '%s' cannot "
+                "be run twice",
+                cycle->train);
     return status == CLI_OK ? CLI_NO_PROFILE : status;
-}
-
-static void print_comparison(const struct comparison *comparison)
-{
-    if (comparison->low <= 0 && comparison->high >= 0)
-        fputs("Benchmark: no measurable difference", stdout);
-    else
-        printf("Benchmark: %.1f%% %s", fabs(comparison->gain) * 100,
-               comparison->gain > 0 ? "faster" : "slower");
-    printf(" (95%% confidence interval %+.1f%% to %+.1f%%, %zu pairs of runs)\n",
-           comparison->low * 100, comparison->high * 100, comparison->pairs);
 }
 
 static void report(const struct cycle *cycle)
@@ -52,8 +50,10 @@ static void report(const struct cycle *cycle)
     const bool kept_plain = cycle->step == STEP_BACK_TO_PLAIN;
     if (!cli_common.json) {
         building_print_optimized(&cycle->result);
-        if (cycle->bench)
-            print_comparison(&cycle->comparison);
+        if (cycle->bench) {
+            fputs("Benchmark: ", stdout);
+            report_gain(stdout, &cycle->comparison);
+        }
         if (kept_plain)
             puts("The plain build is left in place.");
         return;
@@ -62,14 +62,8 @@ static void report(const struct cycle *cycle)
     json_object(&json, NULL);
     building_json(&json, &cycle->result);
     json_str(&json, "kept", kept_plain ? "plain" : "optimized");
-    if (cycle->bench) {
-        json_object(&json, "bench");
-        json_double(&json, "gain", cycle->comparison.gain);
-        json_double(&json, "low", cycle->comparison.low);
-        json_double(&json, "high", cycle->comparison.high);
-        json_u64(&json, "pairs", cycle->comparison.pairs);
-        json_end_object(&json);
-    }
+    if (cycle->bench)
+        report_gain_json(&json, "bench", &cycle->comparison);
     json_end_object(&json);
 }
 
@@ -90,6 +84,11 @@ static int run(const struct cli_command *self, char **argv)
     if (!cycle.train)
         return cli_usage_error(self, "--train is required");
     cycle.store = cli_store();
+    const char *const bench =
+        config_settings(cycle.store->config, tree_package_name(cycle.store, &cycle.request).s)
+            .bench;
+    if (!cycle.bench && *bench)
+        cycle.bench = bench;
     bool finished = false;
     prof_error err;
     int status = CLI_OK;

@@ -27,13 +27,17 @@ static struct emerge_choice take_own_options(const struct cli_command *self, cha
         {"profile", 0, NULL, "Instrument what is built", .flag = &choice.profile},
         {"profile-evaluate", 0, NULL, "As 'profctl evaluate'", .flag = &choice.evaluate},
         {"force-profile-evaluate", 0, NULL, "As 'profctl evaluate --force'", .flag = &choice.force},
+        EFFORT_OPTION,
         {0},
     };
     char **kept = argv;
     for (; *argv; argv++) {
         if (str_eq(*argv, "--store") && argv[1])
             cli_common.store = *++argv;
-        else if (str_matches(*argv, "--profile --*profile-evaluate --help -h --json --store=*"))
+        else if (str_eq(*argv, "--effort") && argv[1])
+            cli_parse(self, options, (char *[]){"--effort", *++argv, NULL});
+        else if (str_matches(*argv,
+                             "--profile --*profile-evaluate --help -h --json --store=* --effort*"))
             cli_parse(self, options, (char *[]){*argv, NULL});
         else
             *kept++ = *argv;

@@ -144,6 +144,7 @@ static int run(const struct cli_command *self, char **argv)
         {"install", 0, NULL, "Install the new packages with apt, pacman or rpm",
          .flag = &request.install},
         {"pretend", 0, NULL, "Only show the plan", .flag = &request.pretend},
+        EFFORT_OPTION,
         {0},
     };
     cli_parse(self, options, argv);

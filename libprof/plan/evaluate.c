@@ -4,13 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fs.h"
 #include "base/proc.h"
 #include "flush/flush.h"
 #include "manager/manager.h"
 #include "package/commit.h"
+#include "package/effort.h"
 #include "package/status.h"
 #include "plan/distribution.h"
+#include "plan/trial.h"
 #include "system/system.h"
+#include "tree/benchmark.h"
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -207,7 +211,17 @@ static bool rebuild(const struct store *store, struct evaluation *item, char *co
     struct path plain_entry = path_of(PLAIN_VARIABLE "=%s", package->name);
     const char *implied = item->verdict == VERDICT_OPTIMIZE ? "optimize" : "off";
     struct path mode_entry = path_of("PROFCTL_MODE=%s", item->mode ? item->mode : implied);
-    char *const env[] = {store_entry.s, mode_entry.s, after_failure ? plain_entry.s : NULL, NULL};
+    struct path keep_entry =
+        path_of(KEEP_BINARIES_VARIABLE "=%s", item->keep_in ? item->keep_in : "");
+    const enum effort effort = config_settings(store->config, package->name).effort;
+    struct path effort_entry =
+        path_of(EFFORT_VARIABLE "=%s", getenv(EFFORT_VARIABLE) ? effort_name(effort) : "");
+    char *const env[] = {store_entry.s,
+                         mode_entry.s,
+                         keep_entry.s,
+                         effort_entry.s,
+                         after_failure ? plain_entry.s : NULL,
+                         NULL};
     if (!manager_named(package->manager)->replay(&(struct replay){package, env, options}, err))
         return false;
     if (!reload(store, item, err))
@@ -236,6 +250,60 @@ static bool rebuild_somehow(struct store *store, struct evaluation *item, char *
     return rebuild(store, item, options, true, err);
 }
 
+/* Mode `trace` makes plain code, and unlike `off` it shows the hook the files. */
+static bool build_both(struct store *store, struct evaluation *item, char *const *options,
+                       const char *dir, prof_error *err)
+{
+    const struct path plain = trial_folder(dir, false), optimized = trial_folder(dir, true);
+    item->mode = "trace";
+    item->keep_in = plain.s;
+    bool ok = rebuild(store, item, options, false, err);
+    item->mode = NULL;
+    item->keep_in = optimized.s;
+    if (ok)
+        ok = rebuild_somehow(store, item, options, err);
+    item->keep_in = NULL;
+    return ok;
+}
+
+static bool keep_the_faster(struct store *store, struct evaluation *item, char *const *options,
+                            const struct trial_result *trial, prof_error *err)
+{
+    const char *const name = item->package.name;
+    if (trial->outcome == TRIAL_NOT_MEASURED) {
+        warn_to(store->warner, "%s: its bench was not timed: %s", name, trial->why.message);
+        return true;
+    }
+    if (trial->outcome == TRIAL_MEASURED && !comparison_is_clearly_slower(&trial->comparison))
+        return package_note_gain(store, name, &trial->comparison, err);
+    const struct path reason =
+        trial->outcome == TRIAL_MEASURED
+            ? path_of("its optimised build was %.1f%% slower", -100 * trial->comparison.gain)
+            : path_of("%s", trial->why.message);
+    warn_to(store->warner, "%s: %s, so the plain one is built again", name, reason.s);
+    evaluation_conclude(item, VERDICT_REBUILD_PLAINLY, reason.s);
+    return rebuild_somehow(store, item, options, err);
+}
+
+static bool rebuild_measured(struct store *store, struct evaluation *item, char *const *options,
+                             prof_error *err)
+{
+    const char *const bench = config_settings(store->config, item->package.name).bench;
+    /* A build in another mode goes on training, and the last one is what counts. */
+    if (!*bench || item->verdict != VERDICT_OPTIMIZE || item->mode)
+        return rebuild_somehow(store, item, options, err);
+    struct path dir;
+    if (!fs_make_temp_dir(NULL, &dir, err))
+        return false;
+    bool ok = build_both(store, item, options, dir.s, err);
+    if (ok && item->package.phase == PHASE_OPTIMIZED) {
+        const struct trial_result trial = trial_run(dir.s, &item->package, bench);
+        ok = keep_the_faster(store, item, options, &trial, err);
+    }
+    fs_remove_tree(dir.s, NULL);
+    return ok;
+}
+
 static bool carry_out(struct store *store, struct evaluation *item, char *const *options,
                       prof_error *err)
 {
@@ -251,7 +319,7 @@ static bool carry_out(struct store *store, struct evaluation *item, char *const 
         (item->verdict == VERDICT_REBUILD || is_from_distribution(package)) &&
         !distribution_adopt(&item->package, item->install, err))
         return false;
-    if (item->verdict != VERDICT_INSTALL && !rebuild_somehow(store, item, options, err))
+    if (item->verdict != VERDICT_INSTALL && !rebuild_measured(store, item, options, err))
         return false;
     if (!distribution_deliver(store, item, err))
         return false;

@@ -26,8 +26,9 @@ struct evaluation {
     struct package package;
     enum verdict verdict;
     struct buf reason;
-    const char *mode; /* for the hook, if the verdict does not imply it */
-    bool install;     /* the new build is to replace the installed one */
+    const char *keep_in; /* a folder for copies of the next build's binaries, or NULL */
+    const char *mode;    /* for the hook, if the verdict does not imply it */
+    bool install;        /* the new build is to replace the installed one */
     bool installed;
 };
 void evaluation_conclude(struct evaluation *item, enum verdict verdict, const char *reason);

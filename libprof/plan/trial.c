@@ -12,6 +12,7 @@
 #include "base/fs.h"
 #include "base/proc.h"
 #include "base/vec.h"
+#include "manager/manager.h"
 #include "tree/benchmark.h"
 
 struct stand_ins {
@@ -102,7 +103,19 @@ static void measure(const char *dir, const char *root, const char *command,
         result->outcome = TRIAL_FAILS_OPTIMIZED;
 }
 
-struct trial_result trial_run(const char *dir, const char *root, const char *command)
+/* A package manager may install below another folder than /. */
+static struct path installed_root(const struct package *package)
+{
+    struct strv variables = recipe_values(&package->recipe, "env");
+    struct path root = {""};
+    vec_each (variable, &variables)
+        if (str_starts(*variable, "ROOT="))
+            root = path_of("%s", str_after(*variable, "ROOT="));
+    strv_free(&variables);
+    return root;
+}
+
+struct trial_result trial_run(const char *dir, const struct package *package, const char *command)
 {
     struct trial_result result = {TRIAL_NOT_MEASURED};
     struct trial_result *const shared =
@@ -114,7 +127,7 @@ struct trial_result trial_run(const char *dir, const char *root, const char *com
     error_set(&shared->why, PROF_ERROR_FAILED, "the measurement did not finish");
     const pid_t child = fork();
     if (child == 0) {
-        measure(dir, root, command, shared);
+        measure(dir, installed_root(package).s, command, shared);
         _exit(0);
     }
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)

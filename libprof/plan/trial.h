@@ -6,7 +6,7 @@
 #define PLAN_TRIAL_H
 
 #include "base/path.h"
-#include "store/result.h"
+#include "store/package.h"
 
 /* A folder in which a package hook leaves a copy of each binary, under its installed path. */
 #define KEEP_BINARIES_VARIABLE "PROFCTL_KEEP_BINARIES"
@@ -25,7 +25,7 @@ struct trial_result {
 
 /* The folder below `dir` that one of the two builds is to fill. */
 struct path trial_folder(const char *dir, bool optimized);
-/* `root` is where the package is installed, without a last slash. */
-struct trial_result trial_run(const char *dir, const char *root, const char *command);
+/* The calling process keeps its own view of the files. */
+struct trial_result trial_run(const char *dir, const struct package *package, const char *command);
 
 #endif

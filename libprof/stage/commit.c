@@ -125,6 +125,7 @@ static struct ended_build take_findings(struct commit *commit)
         package->optimized_too = staged->optimized_too;
         if (staged->optimized_too) {
             package->matched = staged->matched;
+            package->result.advice = staged->result.advice;
             SWAP(package->lost, staged->lost);
         }
     } else if (commit->stage->files == FILES_WITH_COUNTERS) {

@@ -202,6 +202,15 @@ static bool enter_build(struct tree *tree)
     return package_save(package, tree->err);
 }
 
+/* An effort at which the training has failed is used again only if it is asked for by name. */
+static enum effort choose_effort(const struct tree *tree)
+{
+    const enum effort wanted = tree->session.effort, limit = tree->package->result.limit;
+    if (tree->request->effort != EFFORT_NONE)
+        return tree->request->effort;
+    return limit != EFFORT_NONE && limit < wanted && !getenv(EFFORT_VARIABLE) ? limit : wanted;
+}
+
 static bool prepare(struct tree *tree)
 {
     struct session *session = &tree->session;
@@ -211,6 +220,7 @@ static bool prepare(struct tree *tree)
     if (ok)
         ok = package_load(tree->store, session->package.s, tree->package, tree->err);
     if (ok) {
+        session->effort = choose_effort(tree);
         session->records_dir = path_of("%s", tree->package->dir);
         session->log = path_of("%s/log", session->dir.s);
     }

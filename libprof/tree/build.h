@@ -19,6 +19,7 @@ struct tree_request {
     unsigned one_in;               /* overrides that setting, unless 0 */
     enum trace_level trace_level;  /* overrides that setting, unless TRACE_OFF */
     bool warns_if_thin;            /* of a profile with too few runs to be typical */
+    enum effort effort;            /* overrides that setting, unless EFFORT_NONE */
     bool out_to_stderr;
 };
 

@@ -2,10 +2,13 @@
 
 #include "base/proc.h"
 #include "package/commit.h"
+#include "package/effort.h"
 #include "package/status.h"
 
 enum cycle_step cycle_next(enum cycle_step step, struct step_outcome outcome, bool measures)
 {
+    if (outcome.steps_down)
+        return STEP_OPTIMIZE;
     /* Where the build only configures, the training command may still compile. */
     if (outcome.verdict != BUILD_DONE &&
         !(outcome.verdict == BUILD_ONLY_CONFIGURED && step == STEP_INSTRUMENT))
@@ -18,7 +21,8 @@ enum cycle_step cycle_next(enum cycle_step step, struct step_outcome outcome, bo
     case STEP_PLAIN:
         return STEP_OPTIMIZE;
     case STEP_OPTIMIZE:
-        return measures ? STEP_MEASURE : STEP_DONE;
+    case STEP_CHECK:
+        return outcome.needs_check ? STEP_CHECK : measures ? STEP_MEASURE : STEP_DONE;
     case STEP_MEASURE:
         return outcome.is_slower ? STEP_BACK_TO_PLAIN : STEP_DONE;
     default:
@@ -62,29 +66,74 @@ static bool build(struct cycle *cycle, enum build_mode mode, struct stash *stash
     if (!stash || !cycle->bench || cycle->outcome.verdict != BUILD_DONE)
         return true;
     const struct path root = path_real(request.root ? request.root : ".");
+    stash_clear(stash);
+    *stash = (struct stash){0};
     return stash_take(stash, &cycle->result.outputs, root.s, began, err);
 }
 
-static bool train(struct cycle *cycle, prof_error *err)
+static bool run_training(struct cycle *cycle, enum build_mode mode, prof_error *err)
 {
     struct tree_request request = cycle->request;
-    request.mode = MODE_INSTRUMENT;
+    request.mode = mode;
     request.command = (char *[]){"sh", "-c", (char *)cycle->train, NULL};
     request.clean = NULL;
     request.trains = true;
-    struct package_status before, status;
-    if (!status_scan(cycle->store, &cycle->result.package, &before, err))
-        return false;
     request.one_in = 1;
     if (!run_request(cycle, &request, err))
         return false;
     cycle->built(&request, &cycle->result);
+    return true;
+}
+
+static bool train(struct cycle *cycle, prof_error *err)
+{
+    struct package_status before, status;
+    if (!status_scan(cycle->store, &cycle->result.package, &before, err))
+        return false;
+    if (!run_training(cycle, MODE_INSTRUMENT, err))
+        return false;
     if (cycle->outcome.verdict != BUILD_DONE)
         return true;
     if (!status_scan(cycle->store, &cycle->result.package, &status, err))
         return false;
     cycle->outcome.is_trained = status.state == STATE_READY && status.sequence > before.sequence;
     return true;
+}
+
+static bool limit_effort(struct cycle *cycle, enum effort limit, prof_error *err)
+{
+    cycle->request.effort = limit;
+    return package_limit_effort(cycle->store, cycle->result.package.name, limit, err);
+}
+
+/* A new training gives every effort a new chance. */
+static bool optimize(struct cycle *cycle, prof_error *err)
+{
+    const struct package *package = &cycle->result.package;
+    if (cycle->request.effort == EFFORT_NONE && !limit_effort(cycle, EFFORT_NONE, err))
+        return false;
+    cycle->outcome.needs_check =
+        config_settings(cycle->store->config, package->name).effort == EFFORT_MAX;
+    return build(cycle, MODE_OPTIMIZE, &cycle->optimized, err);
+}
+
+/* If the training passes, the result stays the build's. */
+static bool check(struct cycle *cycle, prof_error *err)
+{
+    struct tree_result built = cycle->result;
+    cycle->result = (struct tree_result){0};
+    const bool ran = run_training(cycle, MODE_OPTIMIZE, err);
+    if (ran && cycle->outcome.verdict == BUILD_DONE) {
+        tree_result_clear(&cycle->result);
+        cycle->result = built;
+        return true;
+    }
+    tree_result_clear(&built);
+    if (!ran || proc_interrupted())
+        return ran;
+    const enum effort failed = cycle->request.effort ? cycle->request.effort : EFFORT_MAX;
+    cycle->outcome.steps_down = failed > EFFORT_STANDARD;
+    return limit_effort(cycle, failed - 1, err);
 }
 
 static bool measure(struct cycle *cycle, prof_error *err)
@@ -94,7 +143,7 @@ static bool measure(struct cycle *cycle, prof_error *err)
     if (!compare_builds(&request, &cycle->comparison, err))
         return false;
     cycle->outcome.is_slower = comparison_is_clearly_slower(&cycle->comparison);
-    return true;
+    return package_note_gain(cycle->store, cycle->result.package.name, &cycle->comparison, err);
 }
 
 static bool go_back_to_plain(struct cycle *cycle, prof_error *err)
@@ -116,7 +165,9 @@ static bool run_step(struct cycle *cycle, prof_error *err)
     case STEP_PLAIN:
         return build(cycle, MODE_PLAIN, &cycle->plain, err);
     case STEP_OPTIMIZE:
-        return build(cycle, MODE_OPTIMIZE, &cycle->optimized, err);
+        return optimize(cycle, err);
+    case STEP_CHECK:
+        return check(cycle, err);
     case STEP_MEASURE:
         return measure(cycle, err);
     default:

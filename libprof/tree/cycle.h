@@ -14,6 +14,7 @@ enum cycle_step {
     STEP_BACK_TO_PLAIN,
     STEP_DONE,
     STEP_STOPPED,
+    STEP_CHECK, /* trains again, after STEP_OPTIMIZE at `max` */
 };
 
 /* What a step came to. */
@@ -21,6 +22,8 @@ struct step_outcome {
     enum build_verdict verdict; /* BUILD_DONE for a step that builds nothing */
     bool is_trained;            /* after STEP_TRAIN: the programs have run enough */
     bool is_slower;             /* after STEP_MEASURE: clearly so */
+    bool needs_check;           /* after STEP_OPTIMIZE */
+    bool steps_down;            /* after STEP_CHECK: it failed, and there is a lower effort */
 };
 
 enum cycle_step cycle_next(enum cycle_step step, struct step_outcome outcome, bool measures);

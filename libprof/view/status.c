@@ -5,6 +5,7 @@
 
 #include "report/demangle.h"
 #include "report/escape.h"
+#include "view/effort.h"
 #include "view/installed.h"
 #include "view/twins.h"
 
@@ -32,6 +33,7 @@ void report_match(FILE *out, const struct store *store, const struct package *pa
     escape_terminal(out, package->name);
     fputs(": ", out);
     print_match(out, package, "  ");
+    report_result(out, &package->result);
     if (package->matched < config_settings(store->config, package->name).min_match)
         fputs("  The profile is stale: instrument and train the package again.\n", out);
 }
@@ -39,6 +41,8 @@ void report_match(FILE *out, const struct store *store, const struct package *pa
 void report_match_json(struct json *json, const struct package *package)
 {
     json_double(json, "matched", package->matched);
+    report_result_json(json, package->phase == PHASE_OPTIMIZED ? &package->result
+                                                               : &(struct build_result){0});
     json_array(json, "lost");
     vec_each (lost, &package->lost) {
         json_object(json, NULL);
@@ -143,6 +147,7 @@ void report_status(FILE *out, const struct store *store, const struct package *p
         !*status->rebuilt.s) {
         fputs("  ", out);
         print_match(out, package, "    ");
+        report_result(out, &package->result);
     }
     if (status->overdue && package->one_in < 2)
         fprintf(out,

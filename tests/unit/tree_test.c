@@ -135,7 +135,7 @@ static struct path steps(bool measures, enum cycle_step odd_step, struct step_ou
 {
     struct path letters = {""};
     for (enum cycle_step step = STEP_INSTRUMENT;;) {
-        letters = path_of("%s%c", letters.s, "ITPOMB.!"[step]);
+        letters = path_of("%s%c", letters.s, "ITPOMB.!C"[step]);
         if (step == STEP_DONE || step == STEP_STOPPED)
             return letters;
         step = cycle_next(step, step == odd_step ? odd : (struct step_outcome){.is_trained = true},
@@ -152,6 +152,12 @@ static void auto_goes_on_only_after_success(void **unused)
     assert_steps("ITO.", false, STEP_DONE, 0);
     assert_steps("ITPOM.", true, STEP_DONE, 0);
     assert_steps("ITPOMB.", true, STEP_MEASURE, .is_slower = true);
+    assert_steps("ITPOCM.", true, STEP_OPTIMIZE, .needs_check = true);
+    assert_int_equal(
+        cycle_next(STEP_CHECK, (struct step_outcome){BUILD_FAILED, .steps_down = true}, true),
+        STEP_OPTIMIZE);
+    assert_int_equal(cycle_next(STEP_CHECK, (struct step_outcome){.verdict = BUILD_FAILED}, true),
+                     STEP_STOPPED);
     assert_steps("IT!", true, STEP_TRAIN, .is_trained = false);
     assert_steps("IT!", false, STEP_TRAIN, .verdict = BUILD_FAILED, .is_trained = true);
     assert_steps("I!", false, STEP_INSTRUMENT, .verdict = BUILD_NO_COUNTERS);
