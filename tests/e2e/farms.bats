@@ -3,46 +3,20 @@
 
 load common
 load compilers
+# shellcheck source=../distcc.sh
+source "$PROJECT/tests/distcc.sh"
 
 setup() {
     scratch_setup
     use_compiler "$TEST_COMPILER"
     export CCACHE_DIR=$BATS_TEST_TMPDIR/ccache DISTCC_DIR=$BATS_TEST_TMPDIR/distcc
     mkdir "$DISTCC_DIR"
-    servers=()
+    need ccache distcc distccd
     fixture calc
 }
 
 teardown() {
-    [ ${#servers[@]} -eq 0 ] || kill "${servers[@]}"
-    [ -z "${farm:-}" ] || rm -rf "$farm"
-}
-
-# serve [COMPILER]: one more distccd on loopback. It has its `cc` and profctl-remote, and no store.
-serve() {
-    need distcc distccd
-    # Started by root, it becomes a user who cannot reach the test's folder.
-    farm=${farm:-$(TMPDIR=/tmp mktemp -d)}
-    local dir=$farm/${#servers[@]} port
-    mkdir -m 1777 "$dir" && chmod 755 "$farm"
-    ln -s "$(realpath "$(command -v "${1:-cc}")")" "$dir/cc"
-    cp "$PROFCTL_BUILD/bin/profctl-remote" "$dir"
-    printf '%s\n' "$dir/cc" "$dir/profctl-remote" >"$dir/commands"
-    for _ in 1 2 3 4 5; do
-        port=$((20000 + RANDOM % 10000))
-        env -i PATH="$dir:/usr/bin:/bin" TMPDIR="$dir" DISTCC_CMDLIST="$dir/commands" \
-            distccd --daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1 --port $port \
-            --jobs 2 --log-level info --log-file "$dir/log" 3>&- &
-        while kill -0 $! && ! grep -qs 'daemon started' "$dir/log"; do sleep 0.02; done
-        if kill -0 $!; then break; fi
-    done
-    servers+=($!)
-    export DISTCC_HOSTS="${DISTCC_HOSTS:-} 127.0.0.1:$port/2"
-}
-
-# How many compiles with a profile the servers have finished.
-served() {
-    cat "$farm"/*/log | grep -c 'COMPILE_OK.*profctl-remote '
+    stop_servers
 }
 
 # afresh MAKE-ARGUMENT...: an optimised build from nothing.
@@ -63,7 +37,6 @@ cache_hits() {
 
 # bats test_tags=families
 @test "ccache serves the same profile, and misses for another" {
-    need ccache
     train CFLAGS=-O2
     afresh CFLAGS='-O2 -g'
     cksum ./*.o >../local
@@ -104,7 +77,6 @@ cache_hits() {
 }
 
 @test "ccache in front of distcc sends each compile once" {
-    need ccache
     serve
     train CFLAGS=-O2
     afresh CFLAGS=-O2

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What a build under profctl does to the files in a user's folder.
 # bats file_tags=sanitize
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load common
 load compilers
@@ -161,6 +161,13 @@ compiles() {
     profctl instrument -- make
     make -B
     equal "$(status_field state)" plain
+}
+
+@test "status reads version 1 of the list of outputs" {
+    small_tree
+    profctl auto --train ./prog -- make
+    sed "s|ROOT|$PWD|" "$FIXTURES/outputs-1" >"$PROFCTL_STORE/packages/app/outputs"
+    equal "$(status_field reason)" "$PWD/work.o was rebuilt without profctl"
 }
 
 @test "outputs that the build strips, renames or copies are made anew" {
