@@ -214,17 +214,28 @@ static bool remake(struct renewal *renewal, const struct strv *paths)
     return stale;
 }
 
-/* Sets aside what this command has linked. */
+/* Sets aside what this command has linked, also if the build has since stripped or renamed it. */
 static void ask_for_relink(struct renewal *renewal)
 {
+    const struct session *session = renewal->request.session;
     struct build_files current;
-    build_files_read(renewal->request.session, &current, NULL);
-    for (size_t i = renewal->first_call; i < renewal->seen_calls && i < current.log.calls.len;
-         i++) {
-        const char *binary = current.log.calls.at[i].binary;
-        if (binary && owner_of(&current.owned, binary) == OWNER_US)
-            aside_take(&renewal->aside, binary, NULL);
-    }
+    struct build_log *log = &current.log;
+    struct strv binaries = {0};
+    build_files_read(session, &current, NULL);
+    for (size_t i = renewal->first_call; i < renewal->seen_calls && i < log->calls.len; i++)
+        strv_add_all(&binaries, log->calls.at[i].binary);
+    const size_t known = log->made.len;
+    if (log->periods.len)
+        log->periods.at[log->periods.len - 1].ended = clock_now_us();
+    outputs_find_made(log, renewal->first_call, session->root.s, session->store.s);
+    ownership_learn(&current.owned, log, session->root.s);
+    for (size_t i = known; i < log->made.len; i++)
+        if (access(log->made.at[i].path, X_OK) == 0)
+            strv_add(&binaries, log->made.at[i].path);
+    vec_each (path, &binaries)
+        if (owner_of(&current.owned, *path) == OWNER_US)
+            aside_take(&renewal->aside, *path, NULL);
+    strv_free(&binaries);
     build_files_clear(&current);
 }
 
