@@ -5,6 +5,7 @@
 #include "toolchain/toolchain.h"
 
 struct lending {
+    const char *preprocess_flag; /* for the text that is sent; "" if none is needed */
     /* After `optimize` of one source: the file that the compiler will read; "" if it cannot travel.
      */
     struct path (*file)(const struct job *job);

@@ -76,6 +76,15 @@ cache_hits() {
     equal "$(served)" 9
 }
 
+@test "a source whose macros mean something else on a server stays here" {
+    serve
+    echo 'const char *built = __DATE__;' >>text.c
+    train CFLAGS=-O2
+    SOURCE_DATE_EPOCH=0 afresh CFLAGS=-O2 CC='distcc cc'
+    equal "$(served)" 2
+    grep -qa 'Jan  1 1970' calc
+}
+
 @test "ccache in front of distcc sends each compile once" {
     serve
     train CFLAGS=-O2

@@ -32,4 +32,4 @@ static bool borrow(struct job *job, const char *file, const struct buf *profile,
     return true;
 }
 
-const struct lending llvm_lending = {lent_file, borrow};
+const struct lending llvm_lending = {"", lent_file, borrow};

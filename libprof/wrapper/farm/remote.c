@@ -10,6 +10,7 @@
 
 /* Set on the client alone. */
 #define COMPILER_VARIABLE "PROFCTL_REMOTE_COMPILER"
+#define PREPROCESS_VARIABLE "PROFCTL_REMOTE_PREPROCESS"
 #define PROFILE_VARIABLE "PROFCTL_REMOTE_PROFILE"
 
 #define COMPILER_FLAG "--profctl-compiler="
@@ -47,6 +48,7 @@ void remote_describe(const struct job *job, const char *profile_file, struct str
               identity_of(job->compiler));
     strv_extend(env, job->env.at);
     strv_addf(env, COMPILER_VARIABLE "=%s", job->compiler->path.s);
+    strv_addf(env, PREPROCESS_VARIABLE "=%s", job->compiler->toolchain->lending->preprocess_flag);
     strv_addf(env, PROFILE_VARIABLE "=%s", profile_file);
 }
 
@@ -118,7 +120,9 @@ static bool preprocess(struct remote_call *call, const char *program, const char
                        int *status, prof_error *err)
 {
     struct buf text = {0};
-    const char *output = output_of(&call->argv);
+    const char *flag = getenv(PREPROCESS_VARIABLE), *output = output_of(&call->argv);
+    if (flag && *flag)
+        strv_add(&call->argv, flag);
     bool ok = run_compiler(call, program, output ? NULL : &text, status, err);
     if (ok && output && *status == 0)
         ok = fs_read(output, SIZE_MAX / 8, &text, err);
