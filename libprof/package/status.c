@@ -121,6 +121,10 @@ static void check_tree(const struct package *package, struct package_status *sta
 {
     if (package->phase != PHASE_OPTIMIZED && package->phase != PHASE_INSTRUMENTED)
         return;
+    /* A build that stopped before its first link has left nothing to run. */
+    if (status->state == STATE_INSTRUMENTED && !*package->manager && !package->binaries.len &&
+        package->builds.len && !package_last_build(package)->finished)
+        status->state = STATE_PLAIN;
     const struct code_check check = code_check_run(package);
     if (!check.replaced || (package->phase == PHASE_INSTRUMENTED && check.intact))
         return;
