@@ -8,8 +8,6 @@
 
 #include "wrapper/intercept.h"
 
-#define LINKS_FOLDER "/profctl-links/"
-
 static size_t path_length(const char *text, const char *end)
 {
     const char *at = text;

@@ -12,9 +12,6 @@
 #include "toolchain/registry/registry.h"
 #include "wrapper/catcher.h"
 
-/* Below it, HASH/NAME stands for NAME on PATH, and HASH/at/DIR/NAME for /DIR/NAME. */
-#define LINKS_FOLDER "/profctl-links/"
-
 bool is_launcher_name(const char *name)
 {
     return program_role(name) == ROLE_LAUNCHER;

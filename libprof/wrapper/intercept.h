@@ -9,6 +9,9 @@
 #include "base/strv.h"
 #include "wrapper/session.h"
 
+/* Below it, HASH/NAME stands for NAME on PATH, and HASH/at/DIR/NAME for /DIR/NAME. */
+#define LINKS_FOLDER "/profctl-links/"
+
 /* Set, with CCACHE_DISABLE, so that a ccache in front of the wrapper cannot answer in its place. */
 #define CCACHE_HELD_VARIABLE "PROFCTL_CCACHE_HELD"
 
