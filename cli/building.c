@@ -31,8 +31,8 @@ static void warn_of_leftovers(const struct tree_result *result)
                  "clean'",
                  some_of(&result->left_plain).s, result->left_plain.len > 1 ? "were" : "was");
     if (result->unseen.len)
-        cli_warn("profctl never saw the compile of %s, so no profile covers that code. Have the "
-                 "build find its compiler on PATH, or pass CC=COMPILER to it",
+        cli_warn("profctl never saw the compile of %s, so no profile covers that code. Its "
+                 "compiler may run in a container or a server, or have an unknown name",
                  some_of(&result->unseen).s);
     if (result->passed_over.len)
         cli_warn("the build did not make %s again, so the counters are still there; add --clean "
