@@ -1,5 +1,6 @@
 #include "view/status.h"
 #include "cli.h"
+#include "plan/course.h"
 #include "report/escape.h"
 
 /* For more packages than this, no counters are read, so that a whole system answers quickly. */
@@ -20,6 +21,7 @@ static int report_package(const struct store *store, const struct run_list *list
         ok = status_of(store, &package, files, &status, &err);
     if (ok) {
         const struct evidence evidence = evidence_of(store, &package, files, &status, look);
+        status.is_planned = package_is_in_training(&package);
         status.installed = installation_of(inventory, &package);
         if (cli_common.json)
             report_status_json(json, store, &package, &status, &evidence);

@@ -37,7 +37,8 @@ struct package_status {
     uint64_t days;  /* since it was instrumented */
     /* A file in the package's tree whose optimised or instrumented code a plain build replaced. */
     struct path rebuilt;
-    bool overdue;                  /* instrumented for longer than max_instrumented_days */
+    bool overdue;    /* instrumented for longer than max_instrumented_days */
+    bool is_planned; /* the adaptive mode is training it; false until the caller says */
     struct installation installed; /* unknown until the caller asks, which takes a program's run */
 };
 

@@ -115,6 +115,15 @@ bool course_is_under_way(const struct course *course, const struct package *pack
     return course->one_in && package->phase == PHASE_INSTRUMENTED;
 }
 
+bool package_is_in_training(const struct package *package)
+{
+    struct course course;
+    const bool under_way =
+        course_load(package, &course, NULL) && course_is_under_way(&course, package);
+    course_clear(&course);
+    return under_way;
+}
+
 bool course_trains_next(const struct course *course, const struct package *package)
 {
     return course_is_under_way(course, package) ||

@@ -40,6 +40,8 @@ void course_clear(struct course *course);
 
 /* Whether the installed build is being trained on this course. */
 bool course_is_under_way(const struct course *course, const struct package *package);
+/* The same, for a caller without the course. False if that cannot be read. */
+bool package_is_in_training(const struct package *package);
 /* Whether the next build is to be: one has been asked for, or it is an update during training. */
 bool course_trains_next(const struct course *course, const struct package *package);
 

@@ -68,9 +68,12 @@ static const char *next_step(const struct package *package, const struct package
     const char *to_install = installed_next_step(package, status);
     if (to_install)
         return to_install;
+    if (status->is_planned)
+        return "nothing; 'profctl plan' says when it is rebuilt";
     switch (status->state) {
     case STATE_PLAIN:
-        return managed ? "build it with PROFCTL_MODE=auto" : "run 'profctl instrument -- BUILD'";
+        return managed ? "build it with PROFCTL_MODE=auto, or in adaptive mode see 'profctl plan'"
+                       : "run 'profctl instrument -- BUILD'";
     case STATE_INSTRUMENTED:
         if (!package->exists)
             return "it was built elsewhere: 'profctl export' its runs for the machine that built "
