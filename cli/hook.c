@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "report/escape.h"
 #include "report/json.h"
+#include "stage/evidence.h"
 #include "stage/pack.h"
 #include "stage/resume.h"
 #include "system/system.h"
@@ -127,15 +128,27 @@ static int env(const struct cli_command *self, char **argv)
     return run_step(print_environment, argv);
 }
 
+/* The status of `installed` that, unlike any other failure, is to stop the build. */
+enum { HOOK_BELOW_REQUIRED_MATCH = 4 };
+
 static const char *pack_path;
+static bool below_required_match;
 
 static bool take_images(struct stage *stage, char **images, prof_error *err)
 {
+    const bool is_first = stage->files == FILES_UNSEEN; /* a build may make several packages */
     bool instrumented = false, ok = true;
     for (; ok && *images; images++)
         ok = stage_installed(cli_store(), stage, *images, &instrumented, err);
     if (instrumented)
         puts("instrumented");
+    else if (ok && *evidence_mark(stage).s)
+        puts(evidence_mark(stage).s);
+    if (ok && is_first)
+        cli_say("%s", evidence_line(stage).s);
+    below_required_match = ok && !evidence_check(cli_store(), stage, err);
+    if (below_required_match)
+        return false;
     return ok && (!pack_path || !stage->wrapped || pack_write(stage, pack_path, err));
 }
 
@@ -146,7 +159,8 @@ static int installed(const struct cli_command *self, char **argv)
         {0},
     };
     need_operands(self, options, argv, 2);
-    return run_step(take_images, argv);
+    const int status = run_step(take_images, argv);
+    return below_required_match ? HOOK_BELOW_REQUIRED_MATCH : status;
 }
 
 static bool commit_stage(struct stage *stage, char **entries, prof_error *err)

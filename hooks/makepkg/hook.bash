@@ -57,9 +57,10 @@ profctl_before_build() {
 }
 
 profctl_after_package() {
-    if [[ -n $profctl_build ]] && profctl_installed "$pkgdir"; then
-        groups+=(profctl-instrumented)
-    fi
+    [[ -n $profctl_build ]] || return 0
+    profctl_installed "$pkgdir" || exit "$E_FAIL"
+    [[ -z $profctl_mark ]] || groups+=("profctl-$profctl_mark")
+    [[ -z $profctl_percent ]] || provides+=("profctl-matched=$profctl_percent")
 }
 
 profctl_on_exit() {

@@ -122,11 +122,16 @@ profctl_enter() {
     eval "$(profctl_hook env "$profctl_build/build")"
 }
 
-# profctl_installed IMAGE: succeeds if the package is to be marked as instrumented.
+# profctl_installed IMAGE: sets profctl_mark to `instrumented`, `optimized` or nothing, and for the
+# second profctl_percent. Fails only if the build is to fail, for the setting require_match.
 profctl_installed() {
+    local answer status=0
     # debhelper works on several packages at once.
-    [[ $(flock "$profctl_build" "$profctl_program" hook installed "$profctl_build/build" "$1") == \
-    instrumented ]]
+    answer=$(flock "$profctl_build" "$profctl_program" hook installed "$profctl_build/build" "$1") ||
+        status=$?
+    # shellcheck disable=SC2034
+    read -r profctl_mark profctl_percent <<<"$answer"
+    [[ $status -ne 4 ]]
 }
 
 # profctl_end commit|failed [PACKAGE-FILE...]

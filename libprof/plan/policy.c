@@ -236,12 +236,13 @@ static void decide_with_bundle(const struct store *store, const struct stage_req
         warn_to(store->warner, "building without %s: %s", request->bundle, cause.message);
         return;
     }
-    decision->hermetic =
-        bundle_read_profile(request->bundle, &decision->profile, store->warner, &cause);
-    if (decision->hermetic)
+    decision->recorded = decision->hermetic = true;
+    if (bundle_read_profile(request->bundle, &decision->profile, store->warner, &cause)) {
         choose(decision, MODE_OPTIMIZE);
-    else
-        warn_to(store->warner, "building without %s", cause.message);
+        return;
+    }
+    warn_to(store->warner, "building without %s", cause.message);
+    decision->reason = path_of("its bundle cannot be read");
 }
 
 bool policy_decide(struct store *store, const struct stage_request *request,
