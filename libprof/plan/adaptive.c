@@ -64,7 +64,8 @@ static void judge(const struct plan *plan, struct map *answers, struct evaluatio
         item->verdict == VERDICT_FAILED || item->verdict == VERDICT_INSTALL)
         return;
     const bool under_way = course_is_under_way(&planned->course, &planned->package);
-    if (!under_way && !plan->usage.watched_us)
+    /* An instrumented package is left only if it cannot be rebuilt here, as after its removal. */
+    if (under_way ? item->verdict == VERDICT_LEFT : !plan->usage.watched_us)
         return;
     const bool enabled = is_adaptive(answers, planned->manager);
     /* An update has replaced the local build; the hook will follow the course. */
