@@ -34,7 +34,7 @@ merge_numbers() {
     on_day 0
     record_switches
     # The busy package is older than profctl, and its USE flags are no longer the configured ones.
-    USE=fast emerge =app-misc/calc-1 =dev-libs/text-1
+    USE=fast emerge '=app-misc/calc-1' '=dev-libs/text-1'
     profctl hooks install portage
     make_conf PROFCTL_MODE=adaptive
     emerge app-misc/user
