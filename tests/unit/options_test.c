@@ -10,16 +10,24 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/proc.h"
 #include "toolchain/cc/cc.h"
 #include "toolchain/response_file.h"
+
+/* Clang writes the file that -MJ names even under -###. */
+static struct path scratch;
 
 static struct buf output_of(char *const *argv)
 {
     struct buf text = {0};
     struct proc_result ended;
-    const struct proc proc = {argv, .env = (char *[]){"LC_ALL=C", NULL}, .out = &text,
-                              .quiet = true, .errors_to_out = true};
+    const struct proc proc = {argv,
+                              .env = (char *[]){"LC_ALL=C", NULL},
+                              .dir = scratch.s,
+                              .out = &text,
+                              .quiet = true,
+                              .errors_to_out = true};
     assert_true(proc_run(&proc, &ended, NULL));
     return text;
 }
@@ -167,6 +175,18 @@ static void long_options_are_read_as_short_ones(void **state)
                      "-Xlinker --entry -Xlinker start --output");
 }
 
+static int make_scratch(void **state)
+{
+    (void)state;
+    return !fs_make_temp_dir(NULL, &scratch, NULL);
+}
+
+static int remove_scratch(void **state)
+{
+    (void)state;
+    return !fs_remove_tree(scratch.s, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,5 +194,5 @@ int main(void)
         cmocka_unit_test(so_does_clang),
         cmocka_unit_test(long_options_are_read_as_short_ones),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, make_scratch, remove_scratch);
 }
