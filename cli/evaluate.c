@@ -42,6 +42,19 @@ static void print_json(const evaluation_list *plan)
     json_end_object(&json);
 }
 
+/* One source can give dozens of packages, which no row has room for. */
+static void print_artifacts(const struct evaluation *item)
+{
+    struct strv artifacts = artifacts_of(item);
+    if (artifacts.len > 1) {
+        putchar('\n');
+        cli_print("Made from %s:", item->package.name);
+        vec_each (path, &artifacts)
+            cli_print("  %s", *path);
+    }
+    strv_free(&artifacts);
+}
+
 static bool print_table(const evaluation_list *plan, bool pretend)
 {
     const struct table_column columns[] = {
@@ -59,10 +72,10 @@ static bool print_table(const evaluation_list *plan, bool pretend)
         buf_add_str(&note, buf_str(&item->reason));
         if (item->installed)
             buf_add_str(&note, note.len ? "; installed" : "installed");
-        if (artifacts.len)
-            buf_add_str(&note, note.len ? "; made" : "made");
-        vec_each (path, &artifacts)
-            buf_printf(&note, " %s", *path);
+        if (artifacts.len == 1)
+            buf_printf(&note, "%smade %s", note.len ? "; " : "", artifacts.at[0]);
+        else if (artifacts.len)
+            buf_printf(&note, "%smade %zu packages", note.len ? "; " : "", artifacts.len);
         table_row(&table, 0);
         table_text(&table, item->package.name);
         table_text(&table, item->package.version);
@@ -74,6 +87,8 @@ static bool print_table(const evaluation_list *plan, bool pretend)
         strv_free(&artifacts);
     }
     const bool ok = table_write(&table, stdout);
+    vec_each (item, plan)
+        print_artifacts(item);
     table_free(&table);
     return ok;
 }

@@ -73,6 +73,14 @@ ___profctl_tidy_build_info() {
         mv "${___profctl_dir}/environment.bz2" "${info}/environment.bz2"
 }
 
+# Portage keeps the files of build-info with the installed package, and in a binary one.
+___profctl_installed() {
+    local mark status=0
+    mark=$(___profctl_step installed "${___profctl_dir}" "${D}" --pack "${___profctl_pack}") || status=$?
+    [[ ${status} != 4 ]] || die "profctl: too little of the profile applied; see require_match"
+    [[ ${mark} != optimized* ]] || echo "${mark}%" >"${___profctl_pack}_MATCHED"
+}
+
 ___profctl_leave_session() {
     local name
     unset PROFCTL_SESSION PROFCTL_CCACHE_HELD PROFCTL_PLAIN PROFCTL_FAILURES
@@ -101,7 +109,7 @@ ___profctl_between_phases() {
     case " ${MISC_FUNCTIONS_ARGS} " in
     *" install_qa_check "*)
         [[ -e ${___profctl_dir}/stage ]] || return
-        ___profctl_step installed "${___profctl_dir}" "${D}" --pack "${___profctl_pack}" >/dev/null
+        ___profctl_installed
         [[ ! -d ${___profctl_dir}/build ]] || ___profctl_tidy_build_info
         ;;
     *"dyn_package "*) [[ ! -d ${___profctl_dir} ]] || : >"${___profctl_dir}/packaged" ;;

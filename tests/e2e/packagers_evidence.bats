@@ -69,3 +69,17 @@ evidence() {
 
 @test "makepkg: the log and the package give the share, and too little fails the build" { evidence makepkg; }
 @test "rpm: the log and the package give the share, and too little fails the build" { evidence rpm; }
+
+@test "evaluate lists the packages of one source on a line each" {
+    printf 'train_on_tests = yes\ntrace_level = off\n' >"$PROFCTL_CONFIG"
+    recipe debian steps
+    printf '\nPackage: steps-extra\nArchitecture: any\nDescription: More\n' >>debian/control
+    sed -i 's/dpkg-gencontrol$/& -psteps/; s/dpkg-gensymbols/& -psteps/
+        /dpkg-deb/a \\tmkdir -p debian/extra/DEBIAN && dpkg-gencontrol -psteps-extra -Pdebian/extra && dpkg-deb -b debian/extra ..' debian/rules
+    install_hooks debian
+    build instrument
+    run -0 builder profctl evaluate
+    equal "$(grep -c '^profctl: steps 1[^ ]*: optimized' <<<"$output")" 1
+    contains "$output" "made 2 packages"
+    equal "$(grep -cE "^  $top/steps(-extra)?_[^ ]*\.deb$" <<<"$output")" 2
+}

@@ -48,6 +48,8 @@ END
 @test "portage: --force rebuilds it, and the run files are folded in" {
     need_root
     run -0 profctl emerge --force-profile-evaluate app-misc/calc
+    contains "$output" "profctl: app-misc/calc 1: optimized, 100.0% of the profile applied"
+    equal "$(vdb app-misc/calc-1 PROFCTL_MATCHED)" "optimized 100.0%"
     is_optimized "$BIN/calc"
     equal "$(state app-misc/calc)" optimized
     equal "$(run_file_count)" 0
