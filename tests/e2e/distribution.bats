@@ -5,6 +5,7 @@
 load common
 load packagers
 load distribution
+load survey
 
 # Its state, and which build of which version is installed.
 standing() {
@@ -121,3 +122,39 @@ whole_cycle() {
     contains "$(cat "$base/sudo.log")" "pacman -U --noconfirm $PROFCTL_STORE/packages/steps/built/"
     equal "$(wc -l <"$base/sudo.log")" 1
 }
+
+# timer DAY: what the timer runs on that day, after a survey that saw only steps. Prints the result.
+timer() {
+    export PROFCTL_NOW=$((1800000000 + $1 * 86400))
+    surveyed "$(today)" 9000 "$root/usr/bin/steps" steps
+    sed -i "s/portage/$manager/" "$PROFCTL_STORE/survey/$(today)"
+    profctl evaluate --json | jq -r '.packages[].result'
+}
+
+adaptive_cycle() {
+    machine "$1"
+    echo 'one_in = 2' >>"$PROFCTL_CONFIG"
+    install -d "$PROFCTL_STORE/packages" && mkdir -m 1777 "$PROFCTL_STORE/runs" # as the survey does
+    equal "$(timer 0)" ""
+    export PROFCTL_MODE=adaptive
+    equal "$(timer 0)" instrumented
+    seq 300 | LD_LIBRARY_PATH=$root/usr/lib xargs -n 1 "$root/usr/bin/steps" >/dev/null
+    equal "$(timer 1)" optimized
+    run -1 profctl doctor "$root/usr/bin/steps"
+    equal "$(timer 91)" optimized
+    profctl doctor "$root"/usr/{bin,lib}/*steps*
+    equal "$(timer 92)" left
+
+    PROFCTL_MODE=off publish 2
+    upgrade
+    equal "$(timer 93) $(standing)" "optimized optimized last $2"
+    profctl restore steps
+    equal "$(timer 94) $(standing)" "left skipped foreign $2"
+}
+
+@test "apt: the adaptive mode trains a busy package, optimises it and follows its update" {
+    adaptive_cycle debian 1.0-1+deb12u2
+}
+
+@test "pacman: the adaptive mode does the same" { adaptive_cycle makepkg 1.0-2; }
+@test "dnf: the adaptive mode does the same" { adaptive_cycle rpm 1.0-2.fc39; }
