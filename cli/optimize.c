@@ -29,8 +29,9 @@ static int build_with_bundle(struct tree_request request, const char *path)
     struct path scratch = {""};
     prof_error err;
     request.profile = &profile;
-    const bool ok = operand_load_bundle(cli_store(), path, &profile, &err) &&
-                    store_or_scratch(cli_store(), &scratch, &err);
+    bool ok = operand_load_bundle(cli_store(), path, &profile, &err);
+    if (ok)
+        ok = store_or_scratch(cli_store(), &scratch, &err);
     const int status = ok ? build(&request) : cli_fail(&err);
     if (ok && *scratch.s)
         fs_remove_tree(scratch.s, NULL);

@@ -35,8 +35,9 @@ static bool print(const struct operand *operand, const char *name, const struct 
     if (show.package && !evidence_scan(cli_store(), show.package, &show.evidence, err))
         return false;
     struct build_log log = {0};
-    bool ok = (!choices->commands || package_read_last_log(&operand->package, &log, err)) &&
-              (!choices->html || show_html(&show, choices->html, err));
+    bool ok = !choices->commands || package_read_last_log(&operand->package, &log, err);
+    if (ok && choices->html)
+        ok = show_html(&show, choices->html, err);
     if (ok && cli_common.json) {
         ok = print_json(&show, choices->commands ? &log : NULL, err);
     } else if (ok && choices->commands) {
@@ -69,8 +70,9 @@ static int run(const struct cli_command *self, char **argv)
         return cli_usage_error(self, "name one package or file");
     struct operand operand;
     prof_error err;
-    const bool ok = operand_load(cli_store(), argv[0], &operand, &err) &&
-                    print(&operand, argv[0], &choices, &err);
+    bool ok = operand_load(cli_store(), argv[0], &operand, &err);
+    if (ok)
+        ok = print(&operand, argv[0], &choices, &err);
     operand_clear(&operand);
     return ok ? CLI_OK : cli_fail(&err);
 }

@@ -46,9 +46,11 @@ static bool add_runtime(struct archive_writer *archive, const struct runtime_req
         return false;
     if (!link_backend_object(request, dir.s, err))
         return false;
-    bool ok = runtime_read_object(request->scratch_dir, "embedded", &objects[0], err) &&
-              runtime_read_object(dir.s, "core", &objects[1], err) &&
-              runtime_read_note(dir.s, request, HOOK_EMBEDDED, &objects[2], err);
+    bool ok = runtime_read_object(request->scratch_dir, "embedded", &objects[0], err);
+    if (ok)
+        ok = runtime_read_object(dir.s, "core", &objects[1], err);
+    if (ok)
+        ok = runtime_read_note(dir.s, request, HOOK_EMBEDDED, &objects[2], err);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (ok)
             ok = symbols_visit(&objects[i], make_weak_and_hidden, NULL, err);

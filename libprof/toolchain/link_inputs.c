@@ -11,14 +11,11 @@ static void add_file(const char *name, struct strv *paths)
     struct archive_member member;
     if (!fs_map(name, &file, NULL))
         return;
-    const struct path path = path_real(name), dir = path_dir(path.s);
+    const struct path path = path_real(name);
     strv_add(paths, path.s);
     if (archive_walk_begin(&walk, file.data, file.len) && walk.thin)
         while (archive_walk_next(&walk, &member))
-            strv_add(paths,
-                     path_real(*member.name.s == '/' ? member.name.s
-                                                     : path_of("%s/%s", dir.s, member.name.s).s)
-                         .s);
+            strv_add(paths, path_real(archive_member_path(path.s, &member).s).s);
     fs_unmap(&file);
 }
 

@@ -89,10 +89,13 @@ static bool take_snapshot(struct tree *tree)
     if (tree->request->profile)
         return snapshot_write(&tree->session, tree->request->profile, &tree->snapshot, tree->err);
     struct profile profile = {0};
-    const bool ok = collect_profile(tree->store, tree->package, &profile, tree->err) &&
-                    require_profile(tree, &profile) &&
-                    snapshot_add_units(tree->package, &profile, tree->err) &&
-                    snapshot_write(&tree->session, &profile, &tree->snapshot, tree->err);
+    bool ok = collect_profile(tree->store, tree->package, &profile, tree->err);
+    if (ok)
+        ok = require_profile(tree, &profile);
+    if (ok)
+        ok = snapshot_add_units(tree->package, &profile, tree->err);
+    if (ok)
+        ok = snapshot_write(&tree->session, &profile, &tree->snapshot, tree->err);
     profile_clear(&profile);
     return ok;
 }
@@ -262,8 +265,9 @@ static bool run_command(struct tree *tree)
         tree->result->status = STATUS_SIGNAL + proc_interrupted();
         return true;
     }
-    bool ok = intercept_environment(&tree->session, &env, tree->err) &&
-              intercept_command(&tree->session, tree->request->command, &argv, tree->err);
+    bool ok = intercept_environment(&tree->session, &env, tree->err);
+    if (ok)
+        ok = intercept_command(&tree->session, tree->request->command, &argv, tree->err);
     if (ok) {
         const struct path link = intercept_program(&env, argv.at[0]);
         const struct proc proc = {argv.at, link.s, env.at,

@@ -228,10 +228,7 @@ static void add_thin_members(const char *path, const char *content, struct strv 
     struct archive_member member;
     if (fs_map(content, &file, NULL) && archive_walk_begin(&walk, file.data, file.len) && walk.thin)
         while (archive_walk_next(&walk, &member))
-            strv_add(paths,
-                     *member.name.s == '/'
-                         ? member.name.s
-                         : path_absolute(path_of("%s/%s", path_dir(path).s, member.name.s).s).s);
+            strv_add(paths, path_absolute(archive_member_path(path, &member).s).s);
     fs_unmap(&file);
 }
 
