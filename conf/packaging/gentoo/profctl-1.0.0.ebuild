@@ -18,7 +18,7 @@ RDEPEND="
 	app-arch/libdeflate
 	dev-libs/elfutils
 	dev-libs/inih
-	sys-libs/zlib
+	virtual/zlib:=
 "
 DEPEND="
 	${RDEPEND}
