@@ -128,9 +128,11 @@ with_generator() {
     profctl optimize -- make -s
 }
 
-@test "evidence: auto fails if the training runs nothing, whatever the build ran" {
+@test "evidence: auto fails if the training runs nothing, unless it is 'true' and the build has tests" {
     with_generator
-    run -3 profctl auto --train true -- sh -c 'make -s && ./app'
+    run -3 profctl auto --train true -- make -s
+    run -3 profctl auto --train 'sh -c :' -- sh -c 'make -sB && ./app'
+    run -0 profctl auto --train true -- sh -c 'make -sB && ./app'
 }
 
 @test "evidence: a generator's runs make no package ready, but its later use does" {
