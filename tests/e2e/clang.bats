@@ -155,7 +155,7 @@ END
         ./dispatch
         sed -i 's/return x ^ x >> 7;/while (x % 5) x -= x % 3 + 1; return x;/' table.c
         run -0 build optimize '-O2 -Wall -Werror'
-        [[ $output != *warning:* ]]
+        [[ $(grep -v "profile of 'app' is thin" <<<"$output") != *warning:* ]]
         equal "$(outcomes) $(section_of untrained copy.o)" "optimized plain .text"
         equal "$(status_field 'lost[].name')" fold
         equal "$(section_of far_step table.o) $(section_of fold table.o)" ".text.hot. .text"

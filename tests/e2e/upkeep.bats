@@ -75,11 +75,11 @@ trained() {
     echo "max_store_size = 1" >"$PROFCTL_CONFIG"
     run -0 profctl gc
     contains "$output" "exceed max_store_size"
-    equal "$(find "$PROFCTL_STORE" -path '*/traces/*' -type f) $(max_count pick)" " 1000"
-
-    # A trace's size depends on the machine's speed, so the limit is what was left without it.
+    # A trace's size depends on the machine's speed, so the next limit is what is left without it.
     local least
     least=$(profctl gc --json | jq .bytes_after)
+    equal "$(find "$PROFCTL_STORE" -path '*/traces/*' -type f) $(max_count pick)" " 1000"
+
     restore_store
     echo "max_store_size = $least" >"$PROFCTL_CONFIG"
     run -0 profctl gc --json
