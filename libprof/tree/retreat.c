@@ -77,24 +77,53 @@ static bool remake_plainly(struct store *store, struct remake remake, struct pac
     return log_end_period(plain.log.s, err);
 }
 
+/*
+ * Adds, sorted, the objects that the last failed link names and that were compiled in its folder.
+ * They are its prerequisites, so the package's own mistake need not cost a compile of each.
+ */
+static void list_own_inputs(const struct build_log *log, struct strv *paths)
+{
+    const struct logged_call *link = NULL;
+    vec_each (call, &log->calls)
+        if (call->outcome == OUTCOME_FAILED)
+            link = call;
+    if (!link)
+        return;
+    struct strv compiled = {0};
+    vec_each (call, &log->calls)
+        if (str_eq(call->dir, link->dir))
+            strv_extend(&compiled, call->objects.at);
+    strv_sort_unique(&compiled);
+    vec_each (word, logged_words(link)) {
+        const struct path input =
+            path_absolute(**word == '/' ? *word : path_of("%s/%s", link->dir, *word).s);
+        if (strv_has_sorted(&compiled, input.s))
+            strv_add(paths, input.s);
+    }
+    strv_sort_unique(paths);
+    strv_free(&compiled);
+}
+
 /* What is older than the build was remade from the record, and so is known to be guarded. */
 static void age_or_choose(const struct session *session, const struct build_files *build,
                           struct strv *guarded)
 {
     const struct build_log *log = &build->log;
     const uint64_t stamp = last_stamp_us(session, log);
-    struct strv named = {0};
+    struct strv named = {0}, unguarded = {0};
     outputs_named(log, &named);
+    list_own_inputs(log, &unguarded);
     vec_each (path, &named) {
         const uint64_t time = file_time_us(*path);
         if (owner_of(&build->owned, *path) != OWNER_US || !file_is_instrumented(*path))
             continue;
-        if (time <= stamp || !log_covers(log, time))
+        if ((time <= stamp && !strv_has_sorted(&unguarded, *path)) || !log_covers(log, time))
             strv_add(guarded, *path);
         else if (str_ends(*path, ".o"))
             age_file(*path);
     }
     strv_free(&named);
+    strv_free(&unguarded);
 }
 
 bool retreat(struct store *store, const struct session *session, struct package *package,

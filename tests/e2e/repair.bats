@@ -76,6 +76,14 @@ BARE_LIBRARY='cc -shared -nostdlib width.o -o libwidth.so && cc main.c ./libwidt
     equal "$(cksum ./*.o)" "$(cat before)"
 }
 
+@test "an ordinary link error costs no more where the build has just written an empty file" {
+    echo 'int mistyped(void); int main(void) { return mistyped(); }' >main.c
+    for part in 1 2 3; do echo "int part$part(int n) { return n; }" >"part$part.c"; done
+    disguised_compiler '[ ! -e linking ] || case " $* " in *" -c "*) echo "$*" >>compiles ;; esac'
+    run -1 profctl instrument -- sh -ec 'for s in ./*.c; do cc -c "$s"; done; touch linking; cc ./*.o'
+    equal "$(wc -l <compiles)" 1
+}
+
 @test "a template that the profile inlines away from its only definer is brought back" {
     echo 'template <class T> T mix(T x) { for (T i = 0; i < x % 9; i++) x += i % 3 ? x / 5 : x % 7 ? 2 : x / 11; return x; }
         int hot(int n) { int s = 0; for (int i = 0; i < n; i++) s += mix(i) + mix(s & 1023); return s; }' >definer.cc
