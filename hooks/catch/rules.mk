@@ -11,7 +11,7 @@ $(CATCHER).so: $(filter-out %/absent.c,$(wildcard hooks/catch/*.[ch]))
 		-fvisibility=hidden -fPIC -shared -Wl,-z,now -o $@ $(filter %.c,$^) -ldl
 
 # One file for each value that glibc gives $PLATFORM.
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+ifeq ($(lastword $(shell echo __x86_64__ __GLIBC__ | $(CC) -include limits.h -E -P - | tr ' ' -)),1-2)
 PRODUCTS += $(CATCHER)-i686.so
 
 $(CATCHER)-i686.so: hooks/catch/absent.c $(CATCHER).so
