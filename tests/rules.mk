@@ -7,7 +7,7 @@ E2E ?= tests/e2e
 # The files to lint; all of them when empty. make has a default of its own for this name.
 LINT :=
 
-.PHONY: check check-unit check-e2e check-sanitized lint unit-tests
+.PHONY: check check-unit check-e2e check-long check-sanitized lint unit-tests
 
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra
 
@@ -24,6 +24,10 @@ check-unit: unit-tests
 
 check-e2e: all
 	PROFCTL_BUILD=$(abspath $(BUILD)) tests/e2e/run $(E2E)
+
+# Tests on real packages, and scenarios repeated for a further package manager, that CI has no time for.
+check-long: all
+	PROFCTL_BUILD=$(abspath $(BUILD)) COMPILERS=gcc-12 tests/e2e/run --tag long tests/e2e
 
 # The unit tests, and the end-to-end files tagged `sanitize`, under ASan and UBSan.
 SANITIZED := BUILD=$(BUILD)/sanitized CFLAGS='-O0 -g $(SANITIZE)'

@@ -80,3 +80,8 @@ by_hand() {
     fi
     make -s -B CFLAGS="$2 $use" "${@:3}"
 }
+
+# conda-forge's Clang has no plugin for GNU ld.
+lto_linker() {
+    [ "$TEST_COMPILER" != clang-newest ] || echo -fuse-ld=lld
+}

@@ -156,5 +156,7 @@ adaptive_cycle() {
     adaptive_cycle debian 1.0-1+deb12u2
 }
 
+# bats test_tags=long
 @test "pacman: the adaptive mode does the same" { adaptive_cycle makepkg 1.0-2; }
+# bats test_tags=long
 @test "dnf: the adaptive mode does the same" { adaptive_cycle rpm 1.0-2.fc39; }

@@ -40,8 +40,3 @@ calls() {
 has_bytecode() {
     if cat "$@" | LC_ALL=C grep -qaE '\.gnu\.lto_|\.llvm\.lto|BC'$'\xc0\xde'; then echo yes; else echo no; fi
 }
-
-# conda-forge's Clang has no plugin for GNU ld.
-lto_linker() {
-    [ "$TEST_COMPILER" != clang-newest ] || echo -fuse-ld=lld
-}

@@ -145,7 +145,7 @@ END
     sed -i 's/int main(void)/int run(void)/; s/^}$/    return 0;\n}/' main.c
     echo '#include <dlfcn.h>
 int main(void) { return ((int (*)(void))dlsym(dlopen("./lib.so", RTLD_LAZY), "run"))(); }' >host.c
-    build="cc -O2 -fPIC -c main.c step.c greet.c; cc -O2 -o app host.c
+    build="cc -O2 -fPIC -c main.c step.c greet.c; cc $(lto_linker) -O2 -o app host.c
         cc $(lto_linker) -shared -o lib.so main.o step.o greet.o -Wl,--version-script=versions,-z,lazy"
     exports() { nm -D --defined-only lib.so | cut -d ' ' -f 2-; }
     expected=$(sh -ec "$build" && exports && ./app && rm ./*.o app lib.so)

@@ -25,5 +25,6 @@ evaluates_at_max() {
 }
 
 @test "debian: evaluate at max installs no bytecode, and invents no gain" { evaluates_at_max debian; }
+# bats test_tags=long
 @test "makepkg: evaluate at max installs no bytecode, and invents no gain" { evaluates_at_max makepkg; }
 @test "rpm: evaluate at max installs no bytecode, and invents no gain" { evaluates_at_max rpm; }

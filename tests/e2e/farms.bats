@@ -54,6 +54,7 @@ cache_hits() {
 
 # bats test_tags=families
 @test "two distcc servers do every compile, and their objects equal local ones" {
+    [ "$TEST_COMPILER" != clang-newest ] || skip "the server's user may not reach this compiler"
     serve && serve
     train CFLAGS=-O2
     afresh CFLAGS=-O2

@@ -93,6 +93,7 @@ END
 # bats test_tags=families
 @test "mold links programs that count, with and without LTO" {
     need ld.mold
+    [ -z "$(lto_linker)" ] || skip "this compiler has no plugin for mold"
     program
     local lto n=0
     for lto in -fno-lto -flto; do

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real programs under real Portage: Lua, trained by use, and GNU make, trained only by emerging Lua.
+# bats file_tags=long
 
 load common
 load compilers

@@ -43,6 +43,7 @@ comment_every_file() {
     contains "$output" "calc-1.9: 100.0% of the profile applied"
 }
 
+# bats test_tags=long
 @test "Lua, moved, with absolute paths and every line shifted, gets the code of PGO in place" {
     debian_source lua5.4 lua --skip-patches
     rm lua/src/luac.c

@@ -192,6 +192,7 @@ ended() {
     calls_grew_by 2
 }
 
+# bats test_tags=long
 @test "memcached is flushed under load and rebuilt, without a restart" {
     debian_source memcached source
     cd source

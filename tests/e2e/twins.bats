@@ -202,7 +202,7 @@ cc $1 -o calc @inputs -Wl,--whole-archive,lib/thin.a,--no-whole-archive -L lib -
 END
     archiver='ar'
     ! is_clang || archiver=$(cc -print-prog-name=llvm-ar)
-    for flags in -O2 '-O2 -flto'; do
+    for flags in -O2 "-O2 -flto $(lto_linker)"; do
         rm -rf "$PROFCTL_STORE"
         profctl instrument --one-in 2 -- sh build "$flags" "$archiver"
         repeat ./calc
