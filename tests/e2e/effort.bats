@@ -146,7 +146,7 @@ END
     echo '#include <dlfcn.h>
 int main(void) { return ((int (*)(void))dlsym(dlopen("./lib.so", RTLD_LAZY), "run"))(); }' >host.c
     build="cc -O2 -fPIC -c main.c step.c greet.c; cc $(lto_linker) -O2 -o app host.c
-        cc $(lto_linker) -shared -o lib.so main.o step.o greet.o -Wl,--version-script=versions,-z,lazy"
+        cc $(lto_linker) -shared -o lib.so main.o step.o greet.o -Wl,--version-script=versions,-z,lazy,-soname,lib.so"
     exports() { nm -D --defined-only lib.so | cut -d ' ' -f 2-; }
     expected=$(sh -ec "$build" && exports && ./app && rm ./*.o app lib.so)
     optimize_at max "$build"
