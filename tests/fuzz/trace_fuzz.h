@@ -28,13 +28,13 @@ static void check_table(const struct section_sink *sink, const struct table *tab
 static void summarise(const struct attributed *parsed)
 {
     struct trace_summary summary = {0};
-    for (enum summary_ledger kind = 0; kind < LEDGER_COUNT; kind++) {
-        summary.ledgers[kind].width = tally_width(kind);
+    for (enum totals_kind kind = 0; kind < TOTALS_KINDS; kind++) {
+        summary.totals[kind].width = tally_width(kind);
         tally_trace(&summary, kind, parsed, 0);
     }
     if (layout_add(&summary.layout, 0, &parsed->trace))
         layout_finish(&summary.layout);
-    for (const struct section *section = trace_sections; section->key; section++)
+    for (const struct report_section *section = trace_sections; section->key; section++)
         section_write(&summary, section, (struct section_limits){2, 1, 20},
                       &(struct section_sink){.write = check_table});
     trace_summary_free(&summary);
