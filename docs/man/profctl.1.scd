@@ -10,9 +10,9 @@ profctl - profile-guided optimisation for any build
 
 # DESCRIPTION
 
-profctl builds a C or C++ package with counters, collects the runs of its
+profctl builds a C, C++ or Rust package with counters, collects the runs of its
 binaries in a store, and builds it again with what was learned. It works with
-stock GCC 11 to 16 and Clang 14 to 23, in unmodified trees and under Portage,
+stock GCC 11 to 16, Clang 14 to 23 and rustc, in unmodified trees and under Portage,
 dpkg-buildpackage, makepkg and rpmbuild. It also traces compile times and samples
 uninstrumented programs.
 
