@@ -5,6 +5,7 @@ set -euo pipefail
 # shellcheck source=../tools.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../tools.sh"
 unset MAKEFLAGS MAKELEVEL MFLAGS BUILD
+SCRIPT=$(realpath "$0")
 SCRATCH=$(mktemp -d)
 export LC_ALL=C PATH=$PROFCTL_BUILD/bin:$PATH PROFCTL_STORE=$SCRATCH/store PROFCTL_CONFIG=/dev/null
 cd "$SCRATCH"
@@ -27,6 +28,11 @@ measure() {
 
 cpu_seconds() {
     measure "$@" | cut -d ' ' -f 2
+}
+
+# fingerprint FILE...: a number that changes with these files, this script and profctl's programs.
+fingerprint() {
+    cat "$PROFCTL_BUILD"/{bin/profctl,lib/profctl/profctl-cc} "$SCRIPT" "$@" | cksum | cut -d ' ' -f 1
 }
 
 CORE=$(taskset -cp $$ | sed 's/.*[ ,-]//')

@@ -6,7 +6,7 @@ PREPARE='autoreconf -i'
 CONFIGURE='./configure --disable-static CFLAGS=-O2'
 MAKE='make -C src && make -C tests run-loader example-reformatter'
 CLEAN='rm -f src/*.l[oa] src/.libs/*.o tests/*.o tests/run-loader tests/example-reformatter'
-CODE='src/.libs/libyaml.so tests/.libs/run-loader'
+CODE='src/.libs/libyaml-0.so.2 tests/.libs/run-loader tests/.libs/example-reformatter'
 LIBRARIES=src/.libs
 TRAIN='tests/.libs/run-loader ../train.yaml'
 NEAR='tests/.libs/run-loader ../near.yaml'
