@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/rows.h"
 #include "object/elf_file.h"
+#include "twin/switches.h"
 
 enum { OUTPUTS_VERSION = 1 };
 
@@ -78,7 +79,7 @@ static void check_file(const struct strv *row, struct code_check *check)
     const uint64_t stamp = stamp_of(path);
     const uint64_t expected = row_field_hex(row, 3);
     const uint64_t found = stamp == row_field_hex(row, 2) ? expected : code_digest(path);
-    if (found == expected)
+    if (found == expected || code_digest(twin_aside_path(path).s) == expected)
         check->intact++;
     else if (found && !check->replaced++)
         check->first_replaced = path_of("%s", path);

@@ -12,13 +12,9 @@
 #include "base/fs.h"
 #include "object/carried.h"
 #include "object/note.h"
+#include "twin/switches.h"
 
 enum { EXCHANGE = 2 /* RENAME_EXCHANGE, which older C libraries lack */, XATTR_BYTES = 1 << 16 };
-
-static struct path aside_of(const char *path)
-{
-    return path_of("%s/.%s.profctl-aside", path_dir(path).s, path_base(path));
-}
 
 enum twin_role twin_role_of(const char *path, uint64_t id)
 {
@@ -131,7 +127,7 @@ static bool fill(int fd, const struct buf *twin, const char *model, const struct
 static bool write_aside(const char *path, const struct buf *twin, const struct stat *info,
                         prof_error *err)
 {
-    const struct path aside = aside_of(path);
+    const struct path aside = twin_aside_path(path);
     const int fd = open(path_dir(path).s, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
     if (fd < 0)
         return fail_errno(err, aside.s);
@@ -148,7 +144,7 @@ static bool write_aside(const char *path, const struct buf *twin, const struct s
 /* An upgrade may have come in just before: then what was taken out goes straight back. */
 static bool exchange(const char *path, uint64_t id, enum twin_role expected, prof_error *err)
 {
-    const struct path aside = aside_of(path);
+    const struct path aside = twin_aside_path(path);
     if (syscall(SYS_renameat2, AT_FDCWD, path, AT_FDCWD, aside.s, EXCHANGE) != 0)
         return fail_errno(err, path);
     return twin_role_of(aside.s, id) == expected ||
@@ -181,7 +177,7 @@ static bool is_in_use(const char *path)
 
 bool swap_out(const char *path, uint64_t id, bool *still_used, prof_error *err)
 {
-    const struct path aside = aside_of(path);
+    const struct path aside = twin_aside_path(path);
     if (twin_role_of(path, id) == ROLE_TWIN) {
         if (twin_role_of(aside.s, id) != ROLE_CARRIER)
             return fail(err,

@@ -20,3 +20,8 @@ bool twin_switch_set(const char *store_dir, const char *package, const char *suf
         return false;
     return fs_write(path.s, &(struct buf){0}, FS_DURABLE, err);
 }
+
+struct path twin_aside_path(const char *library)
+{
+    return path_of("%s/.%s.profctl-aside", path_dir(library).s, path_base(library));
+}

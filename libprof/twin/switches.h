@@ -1,4 +1,4 @@
-/* The files in a store by which a package's twins are switched; see hooks/picker/format.h. */
+/* The files by which a package's twins are switched; see hooks/picker/format.h. */
 #ifndef TWIN_SWITCHES_H
 #define TWIN_SWITCHES_H
 
@@ -10,5 +10,7 @@ struct path twin_switch_path(const char *store_dir, const char *package, const c
 /* Does nothing if it is that way already. */
 bool twin_switch_set(const char *store_dir, const char *package, const char *suffix, bool on,
                      prof_error *err);
+/* Where a library waits while its twin has its place. */
+struct path twin_aside_path(const char *library);
 
 #endif

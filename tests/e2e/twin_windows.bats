@@ -41,6 +41,7 @@ library_as_it_is() {
 
     open_window
     all_hosts_get twin
+    [[ $(profctl status app) != *"rebuilt without profctl"* ]]
     equal "$(stat -c '%a %u %g %y' libtally.so.1)" "$attributes"
     cc -o linked host.c -Wl,--no-as-needed -L. -ltally
     close_window
