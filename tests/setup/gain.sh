@@ -3,5 +3,5 @@
 
 if wanted bench; then
     debian ed flex bison
-    sources lua5.4 mawk jq zlib libjsoncpp bc libyaml lzip
+    sources lua5.4 mawk jq zlib libjsoncpp bc libyaml lzip cmark jansson bzip2
 fi

@@ -9,7 +9,9 @@ enum { TUNE_COMPILE = TUNE_HOT | TUNE_BYTECODE, TUNE_LTO = TUNE_BYTECODE | TUNE_
 
 static const struct tuning_rule rules[] = {
     /* Inline larger functions, and above all at the calls that the profile shows to be hot. */
-    {TUNE_COMPILE, PARAM("max-inline-insns-auto", 60, "-finline-limit*")},
+    {TUNE_HOT, PARAM("max-inline-insns-auto", 60, "-finline-limit*")},
+    {TUNE_BYTECODE, PARAM("max-inline-insns-auto", 120, "-finline-limit*")},
+    {TUNE_BYTECODE, PARAM("inline-min-speedup", 5, "")},
     {TUNE_COMPILE, PARAM("max-inline-insns-single", 200, "-finline-limit*")},
     {TUNE_COMPILE, PARAM("inline-heuristics-hint-percent", 600, "-finline-limit*")},
     {TUNE_COMPILE | TUNE_LINK, PARAM("inline-unit-growth", 80, "")},
