@@ -4,7 +4,7 @@
 SOURCE=jansson
 PREPARE='autoreconf -i'
 CONFIGURE='./configure --disable-static CFLAGS=-O2'
-MAKE='make -C src && make -C test/bin json_process'
+MAKE='make -C src && make -C test/bin json_process LDFLAGS=' # which has -static
 CLEAN='rm -f src/*.l[oa] src/.libs/*.o test/bin/*.o test/bin/json_process'
 CODE='src/.libs/libjansson.so test/bin/.libs/json_process'
 LIBRARIES=src/.libs
