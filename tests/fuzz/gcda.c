@@ -7,8 +7,12 @@ static void read_notes(const uint8_t *data, size_t len)
 {
     struct source names = {0};
     const char *dir, *file;
-    if (gcc_notes_locate(data, len, "main", &dir, &file, NULL))
-        gcc_notes_decode(data, len, file, "main", &names, NULL);
+    if (!gcc_notes_locate(data, len, "main", &dir, &file, NULL))
+        return;
+    if (!gcc_notes_decode(data, len, file, "main", &names, NULL)) {
+        source_clear(&names);
+        return;
+    }
     vec_each (function, &names.functions) {
         struct graph graph;
         if (graph_of_shape(function->shapes.at, &graph))

@@ -7,7 +7,8 @@
 /*
  * Lists the functions in `into`, each with one shape that has its graph and counts only edges.
  * `main_file` is the source's own spelling. A static function's ident is the one that it has in a
- * compile with `aux_name`, or if that is NULL the one in the notes.
+ * compile with `aux_name`, or if that is NULL the one in the notes. After a failure `into` is fit
+ * only to be cleared.
  */
 bool gcc_notes_decode(const void *data, size_t len, const char *main_file, const char *aux_name,
                       struct source *into, prof_error *err);
