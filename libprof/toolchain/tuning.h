@@ -10,6 +10,7 @@
     "-fcall-saved-* -gsplit-dwarf* -fplugin* -fpass-plugin=* -fsanitize=* -fstack-usage "          \
     "-fcallgraph-info* -fno-zero-initialized-in-bss -fwhole-program -mllvm -Xassembler"
 
+struct compiler;
 struct job;
 struct job_source;
 
@@ -27,6 +28,9 @@ struct tuning_rule {
 
 struct tuning {
     const struct tuning_rule *rules; /* the last is zeroed */
+    /* Optional: further rules, for this major version and later ones. */
+    const struct tuning_rule *newer_rules;
+    unsigned newer_since;
     /* Optional: the flags with which a compile to another file still finds the source's profile. */
     void (*redirect)(const struct job *job, const struct job_source *source, struct strv *flags);
     /* Optional: text in the --version of a linker that ignores the bytecode without an error. */
@@ -36,7 +40,8 @@ struct tuning {
 
 /* The last of the options that matches one of the shell patterns, or NULL. */
 const char *last_option(const struct strv *options, const char *patterns);
-void tuning_add_flags(const struct tuning *tuning, enum tuning_use use, const struct strv *own_args,
-                      struct strv *flags);
+/* The compiler's toolchain must have a tuning. */
+void tuning_add_flags(const struct compiler *compiler, enum tuning_use use,
+                      const struct strv *own_args, struct strv *flags);
 
 #endif

@@ -35,5 +35,5 @@ static void redirect(const struct job *job, const struct job_source *source, str
     strv_add_all(flags, "-dumpdir", "", "-dumpbase", gcc_aux_name(job->call, source->given).s);
 }
 
-const struct tuning gcc_tuning = {rules, redirect, .unable_linker = "LLD ",
+const struct tuning gcc_tuning = {rules, .redirect = redirect, .unable_linker = "LLD ",
                                   .heeds_interposition = true};

@@ -17,8 +17,17 @@ static const struct tuning_rule rules[] = {
     /* Inline larger functions from other sources. */
     {TUNE_LINK, "-Wl,-plugin-opt=-import-instr-limit=200", "*-import-instr-limit*"},
     {TUNE_LINK, "-Wl,-plugin-opt=O3", "-O[01sgz] *plugin-opt?O* *-lto-O*"},
+    /* An inlined malloc and its memset would become calloc, which skips glibc's thread cache. */
+    {TUNE_BYTECODE, "-fno-builtin-calloc", "-f*builtin"},
     {TUNE_BYTECODE | TUNE_LINK, "-flto=thin -Qunused-arguments", "-flto -flto=*"},
     {0},
 };
 
-const struct tuning clang_tuning = {.rules = rules};
+static const struct tuning_rule newer_rules[] = {
+    /* After ThinLTO, strength reduction can give a tight loop more induction variables than it had.
+     */
+    {TUNE_LINK, "-Wl,-plugin-opt=-lsr-drop-solution=true", "*-lsr-drop-solution*"},
+    {0},
+};
+
+const struct tuning clang_tuning = {rules, newer_rules, .newer_since = 19};

@@ -41,7 +41,7 @@ bool bytecode_compile(const struct job *job, const struct job_source *source,
     bool ok = toolchain->optimize(&second, snapshot, err);
     strv_extend(&call.object_options, job->call->object_options.at);
     strv_extend(&call.object_options, second.flags.at);
-    tuning_add_flags(toolchain->tuning, TUNE_BYTECODE, &call.args, &call.object_options);
+    tuning_add_flags(job->compiler, TUNE_BYTECODE, &call.args, &call.object_options);
     if (toolchain->tuning->redirect)
         toolchain->tuning->redirect(job, source, &call.object_options);
     if (ok && (second.flags.failed || call.object_options.failed))

@@ -45,7 +45,7 @@ static enum effort add_effort_flags(struct wrap *wrap, enum effort wanted)
     enum tuning_use use;
     if (!choose_use(wrap, wanted, &use))
         return EFFORT_STANDARD;
-    tuning_add_flags(toolchain->tuning, use, &wrap->call.args, &wrap->job.flags);
+    tuning_add_flags(&wrap->compiler, use, &wrap->call.args, &wrap->job.flags);
     return use == TUNE_HOT ? EFFORT_HIGH : EFFORT_MAX;
 }
 

@@ -20,7 +20,7 @@ static bool run_link(const struct wrap *wrap, const struct profile_file *snapsho
     struct buf errors = {0};
     struct proc_result ended;
     bool ok = toolchain->optimize(&job, snapshot, why);
-    tuning_add_flags(toolchain->tuning, TUNE_LINK, &call.args, added);
+    tuning_add_flags(&wrap->compiler, TUNE_LINK, &call.args, added);
     strv_add(&argv, wrap->command->program.s);
     strv_extend(&argv, args->at);
     strv_extend(&argv, job.flags.at);
