@@ -63,19 +63,31 @@ static void check_runs(const struct doctor *doctor, const struct store *store)
     runs_clear(&list);
 }
 
+/* A driver that names a linker leaves the runtime to that C compiler. */
+static bool prepare_runtime(const struct compiler *compiler, const char *scratch, prof_error *err)
+{
+    const struct path cache = path_in_home("XDG_CACHE_HOME", ".cache", "profctl");
+    struct call call = {0};
+    bool ok = compiler->toolchain->driver->parse((char *[]){NULL}, &call, err);
+    if (ok) {
+        const struct runtime_request request = {call.linker ? call.linker : compiler->path.s,
+                                                compiler->toolchain->backend, NULL, cache.s,
+                                                .scratch_dir = scratch};
+        ok = runtime_prepare(&request, err);
+    }
+    call_clear(&call);
+    return ok;
+}
+
 static bool check_compiler(const struct doctor *doctor, const char *name, const char *path,
                            const char *scratch)
 {
     struct compiler compiler;
     prof_error err;
-    const struct path cache = path_in_home("XDG_CACHE_HOME", ".cache", "profctl");
     bool ok = compiler_identify(path, &(struct strv){0}, NULL, &compiler, &err) &&
               compiler_is_supported(&compiler, &err);
-    if (ok) {
-        const struct runtime_request request = {compiler.path.s, compiler.toolchain->backend, NULL,
-                                                cache.s, .scratch_dir = scratch};
-        ok = runtime_prepare(&request, &err);
-    }
+    if (ok)
+        ok = prepare_runtime(&compiler, scratch, &err);
     tell(doctor, name, ok ? compiler.target : err.message,
          ok ? NULL
             : "its compiles stay plain until what is missing is installed, or CC names another "

@@ -114,6 +114,20 @@ cycle() {
     profctl trace report app --json | jq -e '.events[] | select(.name == "Compile") | .calls == 3'
 }
 
+@test "Meson can call rustc" {
+    need meson ninja
+    printf '%s\n' "project('sum', 'rust')" "executable('sum', 'sum.rs')" >meson.build
+    echo 'fn main() { println!("{}", (0..700).map(std::hint::black_box).sum::<u32>()); }' >sum.rs
+    meson setup b --buildtype release
+    profctl auto --train b/sum -- ninja -C b
+    equal "$(status_field matched) $(status_field effort)" "1 high"
+    contains "$(counts_in sum.rs)" 700
+}
+
+@test "doctor finds rustc usable" {
+    contains "$(profctl doctor)" "ok       rustc: rust-1."
+}
+
 @test "a missing tool is named, and an unknown rustc builds plainly" {
     echo 'fn main() { println!("{}", std::env::args().count()); }' >one.rs
     local real=$PROFCTL_TOOLS/rust-newest/bin/rustc
