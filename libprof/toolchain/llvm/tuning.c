@@ -24,9 +24,8 @@ static const struct tuning_rule rules[] = {
 };
 
 static const struct tuning_rule newer_rules[] = {
-    /* After ThinLTO, strength reduction can give a tight loop more induction variables than it had.
-     */
-    {TUNE_LINK, "-Wl,-plugin-opt=-lsr-drop-solution=true", "*-lsr-drop-solution*"},
+    /* Keep a loop as it is if strength reduction would give it more induction variables. */
+    OPTION(TUNE_HOT, "lsr-drop-solution", true),
     {0},
 };
 
