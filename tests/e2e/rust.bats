@@ -132,6 +132,7 @@ cycle() {
     echo 'fn main() { println!("{}", std::env::args().count()); }' >one.rs
     local real=$PROFCTL_TOOLS/rust-newest/bin/rustc
     mkdir "$HOME/bin"
+    # shellcheck disable=SC2016
     printf '#!/bin/sh\n[ "$1" = -vV ] || exec "%s" "$@"\n"%s" -vV | sed "s/^LLVM version: .*/LLVM version: $LLVM/"\n' \
         "$real" "$real" >"$HOME/bin/rustc"
     chmod +x "$HOME/bin/rustc"
@@ -143,6 +144,7 @@ cycle() {
     profctl instrument -- rustc -O one.rs
     ./one && ./one
     equal "$(find "$PROFCTL_STORE/runs" -type f | wc -l)" 1
+    # shellcheck disable=SC2016
     printf '#!/bin/sh\n[ "$1" != --print=target-libdir ] && exec "%s" "$@"\n' "$real" >"$HOME/bin/rustc"
     for tool in cc as ld; do ln -s "$(command -v $tool)" "$HOME/bin"; done
     PATH=$HOME/bin run "$PROFCTL_BUILD/bin/profctl" optimize -- rustc -O -Clinker=cc one.rs

@@ -14,7 +14,7 @@ install_with() {
         atom=calc
     (
         eval "$(profctl hook env stage)"
-        cd work
+        cd work || exit
         echo 'int puts(const char *); int main(void) { return puts(COMPILER) < 0; }' >main.c
         cc -DCOMPILER='"cc"' main.c -o ../image/bin/clean
         cc -DCOMPILER="\"$(command -v cc)\"" main.c -o ../image/bin/telling
