@@ -1,6 +1,7 @@
 #include "building.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "view/status.h"
 
@@ -41,9 +42,10 @@ static void warn_of_leftovers(const struct tree_result *result)
     if (*result->shortfall.s)
         cli_warn("%s", result->shortfall.s);
     if (result->status == 0 && (result->retried || result->untouched))
-        cli_say("%zu of %zu compiles went without profctl's flags (the first: %s); 'profctl show "
+        cli_say("%zu of %zu compiles went without profctl's flags (the first: %.*s); 'profctl show "
                 "--commands' says why",
-                result->retried + result->untouched, result->compiles, result->reason.s);
+                result->retried + result->untouched, result->compiles,
+                (int)strcspn(result->reason.s, "\n"), result->reason.s);
 }
 
 void building_explain(const struct tree_request *request, const struct tree_result *result)

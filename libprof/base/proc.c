@@ -188,6 +188,17 @@ bool proc_run(const struct proc *proc, struct proc_result *result, prof_error *e
     return !cause || fail_errno(err, proc->program ? proc->program : proc->argv[0]);
 }
 
+/* As many whole lines from the end as suit a message, or the end of one long line. */
+static const char *last_lines(const struct buf *text)
+{
+    enum { MOST = 600 };
+    if (text->len <= MOST)
+        return buf_str(text);
+    const char *const end = buf_str(text) + text->len - MOST;
+    const char *const newline = strchr(end, '\n');
+    return newline ? newline + 1 : end;
+}
+
 bool proc_check(struct proc proc, prof_error *err)
 {
     struct buf unwanted = {0};
@@ -199,8 +210,7 @@ bool proc_check(struct proc proc, prof_error *err)
         while (errors->len && errors->data[errors->len - 1] == '\n')
             errors->data[--errors->len] = '\0';
         ok = fail(err, "%s exited with status %d%s%s", proc.argv[0], result.status,
-                  errors->len ? ": " : "",
-                  buf_str(errors) + (errors->len > 600 ? errors->len - 600 : 0));
+                  errors->len ? ": " : "", last_lines(errors));
     }
     buf_free(&unwanted);
     return ok && (!proc.out || !proc.out->failed || fail_memory(err));
