@@ -8,7 +8,7 @@
 
 struct call_source {
     const char *spelling; /* as on the command line */
-    const char *language; /* the -x in force, or "none" */
+    const char *language; /* the -x that applies to it; NULL leaves the choice to the compiler */
 };
 
 struct call {

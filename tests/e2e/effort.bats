@@ -85,6 +85,18 @@ BUILD="$COMPILE; $LINK main.o step.o greet.o"
 }
 
 # bats test_tags=families
+@test "a .c file that is given to the C++ compiler stays C++" {
+    write_program
+    echo "unsigned step(unsigned x) { return x & 1 ? x * 3 + sizeof 'a' : x / 2 + 7; }" >step.c
+    echo 'namespace only { int cxx; }' >>greet.c
+    c++ -w -O2 -o plain main.c step.c greet.c
+    optimize_at max "c++ -w -O2 -c greet.c; c++ -w -O2 $(lto_linker) -o app main.c step.c greet.o"
+    equal "$(./app)" "$(./plain)"
+    equal "$(command_field effort app) $(status_field matched)" "max 1"
+    equal "$(command_field effort greet.c)" max
+}
+
+# bats test_tags=families
 @test "--wrap keeps wrapping" {
     write_program
     echo 'unsigned __real_step(unsigned); unsigned __wrap_step(unsigned x) { return __real_step(x) + 1; }' >wrap.c

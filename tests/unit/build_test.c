@@ -43,6 +43,10 @@ static void calls_are_told_apart(void **state)
     assert_call("-c a.c -o b.c", call.builds && !call.links && call.sources.len == 1);
     assert_call("-include x.c -MF y.c -c a.cpp", call.sources.len == 1 && !call.inputs.len);
     assert_call("-x c++ notes.txt -x none b.o", call.sources.len == 1 && call.inputs.len == 1);
+    assert_call("-c a.c", !call.sources.at->language);
+    assert_call("-x none a.c b.c", call.sources.at[0].language && !call.sources.at[1].language);
+    assert_call("-x c++ a.c b.c", str_eq(call.sources.at[1].language, "c++") && !call.untouched);
+    assert_call("-x c a.c b.c", call.untouched);
     assert_call("-E a.c", !call.builds);
     assert_call("-v", !call.builds);
     assert_call("-dumpversion", !call.builds);

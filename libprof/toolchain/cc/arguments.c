@@ -16,16 +16,28 @@ static bool is_probe_file(const char *path)
 
 struct cc_parser {
     struct call *call;
-    const char *language;
+    const char *language;  /* the -x in force, or NULL */
+    size_t language_files; /* how many files have followed it */
     bool stops_early, no_libraries, no_start_files, has_libc, has_start_files;
     bool failed;
 };
 
+/* g++ takes a .c file for C++ unless it is the first file after an -x, even after "-x none". */
+static const char *language_of_next_file(struct cc_parser *parser, const char *suffix)
+{
+    if (!parser->language || parser->language_files++ == 0)
+        return parser->language;
+    if (str_eq(parser->language, "c") && str_eq(suffix, ".c"))
+        parser->call->untouched = "compilers disagree on a second .c file after -x c";
+    return str_eq(parser->language, "none") ? NULL : parser->language;
+}
+
 static void take_file(struct cc_parser *parser, const char *name)
 {
     struct call *call = parser->call;
-    const bool by_suffix = str_eq(parser->language, "none");
     const char *suffix = path_suffix(name);
+    const char *language = language_of_next_file(parser, suffix);
+    const bool by_suffix = !language || str_eq(language, "none");
     call->probe |= is_probe_file(name);
     call->for_go |= str_matches(name, "*/go-link-[0-9]*/*");
     if (str_matches(name, "- /dev/std* /dev/null /dev/fd/* /proc/*/fd/*")) {
@@ -33,16 +45,16 @@ static void take_file(struct cc_parser *parser, const char *name)
         call->untouched = "its source is not a file";
     }
     if (by_suffix ? str_matches(suffix, ".c .cc .cp .cpp .cxx .c++ .C .CPP")
-                  : str_matches(parser->language, "c c++")) {
-        parser->failed |= !vec_add(&call->sources, (struct call_source){name, parser->language});
+                  : str_matches(language, "c c++")) {
+        parser->failed |= !vec_add(&call->sources, (struct call_source){name, language});
         return;
     }
     if (by_suffix ? str_matches(suffix, ".h .hh .hpp .hxx .H .h++ .tcc")
-                  : str_ends(parser->language, "-header")) {
+                  : str_ends(language, "-header")) {
         call->untouched = "a precompiled header";
         parser->stops_early = true;
     } else if (by_suffix ? str_matches(suffix, ".i .ii .m .mm .f* .F* .d .go .ad[bs] .cu")
-                         : !str_starts(parser->language, "assembler")) {
+                         : !str_starts(language, "assembler")) {
         call->untouched = "not C or C++ source";
     }
     parser->has_libc |= str_matches(path_base(name), "libc.so* libc.a");
@@ -55,6 +67,12 @@ static const char *value_of(const char *option, const char *next, const char *na
 {
     const char *joined = str_after(option, name);
     return joined && !*joined ? next : joined;
+}
+
+static void note_language(struct cc_parser *parser, const char *language)
+{
+    parser->language = language;
+    parser->language_files = 0;
 }
 
 static void note_library(struct cc_parser *parser, const char *name)
@@ -70,7 +88,7 @@ static void note_meaning(struct cc_parser *parser, const char *option, const cha
     if ((value = value_of(option, next, "-o")))
         call->output = value;
     else if ((value = value_of(option, next, "-x")))
-        parser->language = value;
+        note_language(parser, value);
     else if ((value = value_of(option, next, "-l")))
         note_library(parser, value);
     else if (str_eq(option, "-dumpdir"))
@@ -145,7 +163,7 @@ bool cc_parse(char *const *args, struct call *call, prof_error *err)
     if (!response_expand(args, &call->args, err))
         return false;
     options_shorten(&call->args);
-    struct cc_parser parser = {.call = call, .language = "none"};
+    struct cc_parser parser = {.call = call};
     for (size_t i = 0; i < call->args.len;) {
         char *const *arg = &call->args.at[i];
         if ((*arg)[0] == '-' && (*arg)[1]) {

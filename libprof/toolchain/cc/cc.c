@@ -107,7 +107,9 @@ bool cc_run(const struct job *job, const struct job_source *source, const struct
     strv_add(&argv, job->compiler->path.s);
     strv_extend(&argv, job->call->options.at);
     strv_extend(&argv, extra->at);
-    strv_add_all(&argv, "-w", "-x", source->given->language, source->given->spelling);
+    if (source->given->language)
+        strv_add_all(&argv, "-x", source->given->language);
+    strv_add_all(&argv, "-w", source->given->spelling);
     proc.argv = argv.at;
     proc.dir = job->dir;
     proc.env = job->helper_env;

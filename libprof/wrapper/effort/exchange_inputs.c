@@ -92,7 +92,9 @@ static bool exchange_source(struct rewriter *rewriter)
     const struct job *job = rewriter->job;
     const struct job_source *source = &job->sources.at[rewriter->next_source++];
     const struct path bytecode = path_of("%s/%zu.o", job->scratch_dir, rewriter->next_source);
-    strv_add_all(&rewriter->link->args, "-x", "none", bytecode.s, "-x", source->given->language);
+    strv_add_all(&rewriter->link->args, "-x", "none", bytecode.s);
+    if (source->given->language)
+        strv_add_all(&rewriter->link->args, "-x", source->given->language);
     rewriter->link->objects++;
     return bytecode_compile(job, source, rewriter->snapshot, bytecode.s, rewriter->err);
 }
