@@ -1,4 +1,4 @@
-# Debian's GCC source through the whole cycle. It takes about two hours of CPU time, and can be resumed.
+# Debian's GCC source through the whole cycle. It takes hours of CPU time, and can be resumed.
 
 GCC_WORK ?= $(BUILD)/gcc-cycle
 
