@@ -1,8 +1,11 @@
 #include "toolchain/llvm/tuning.h"
 
-/* An option of LLVM's, for a compile and for the link, unless the package sets it. */
+/*
+ * An option of LLVM's, for a compile and for the link, unless the package sets it.
+ * It has two dashes because distcc drops any word that begins with -l, as a library.
+ */
 #define OPTION(uses, name, value)                                                                  \
-    {(uses) | TUNE_BYTECODE, "-mllvm -" name "=" #value, "*-" name "*"},                           \
+    {(uses) | TUNE_BYTECODE, "-mllvm --" name "=" #value, "*-" name "*"},                          \
     {                                                                                              \
         TUNE_LINK, "-Wl,-plugin-opt=-" name "=" #value, "*-" name "*"                              \
     }
