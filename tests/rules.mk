@@ -25,7 +25,7 @@ check-unit: unit-tests
 check-e2e: all
 	PROFCTL_BUILD=$(abspath $(BUILD)) tests/e2e/run $(E2E)
 
-# Tests on real packages, and scenarios repeated for a further package manager, that CI has no time for.
+# The slow tests that CI has no time for, mostly on real packages or with real package managers.
 check-long: all
 	PROFCTL_BUILD=$(abspath $(BUILD)) COMPILERS=gcc-12 tests/e2e/run --tag long tests/e2e
 

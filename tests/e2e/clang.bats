@@ -68,6 +68,7 @@ section_of() {
     objdump -t "$2" | awk -v name="$1" '$NF == name { print $(NF - 2) }'
 }
 
+# bats test_tags=long
 @test "tied call targets and copy sizes give the machine code of PGO by hand" {
     for compiler in "${CLANGS[@]}"; do
         use_compiler "$compiler"
@@ -83,6 +84,7 @@ section_of() {
     done
 }
 
+# bats test_tags=long
 @test "full LTO gives the machine code of PGO by hand" {
     for compiler in "${CLANGS[@]}"; do
         use_compiler "$compiler"

@@ -67,6 +67,7 @@ whole_cycle() {
     whole_cycle rpm 1.0-1.fc39 1.0-2.fc39
 }
 
+# bats test_tags=long
 @test "apt: nothing changes until asked, and a build never replaces a newer version" {
     machine debian
     run -1 profctl rebuild nonesuch
@@ -99,6 +100,7 @@ whole_cycle() {
     grep -q 'release 2' "$root/usr/bin/steps"
 }
 
+# bats test_tags=long
 @test "apt: when the optimised build fails, the distribution's build replaces the instrumented one" {
     machine debian
     profctl rebuild --install steps
@@ -113,6 +115,7 @@ whole_cycle() {
     equal "$(standing)" "optimized last 1.0-1+deb12u2"
 }
 
+# bats test_tags=long
 @test "pacman: a user builds into a store of their own, and installs through sudo" {
     machine makepkg
     printf '#!/bin/sh\nshift\necho "$*" >>%s/sudo.log\nexec fakeroot "$@"\n' "$base" >"$base/bin/sudo"

@@ -24,6 +24,7 @@ evaluates_at_max() {
     equal "$(leftovers)" ""
 }
 
+# bats test_tags=long
 @test "debian: evaluate at max installs no bytecode, and invents no gain" { evaluates_at_max debian; }
 # bats test_tags=long
 @test "makepkg: evaluate at max installs no bytecode, and invents no gain" { evaluates_at_max makepkg; }

@@ -106,6 +106,7 @@ tests_then_bundle() {
 }
 
 @test "debian: train on the tests, then build from a bundle beside the recipe" { tests_then_bundle debian; }
+# bats test_tags=long
 @test "makepkg: train on the tests, then build from a bundle beside the recipe" { tests_then_bundle makepkg; }
 @test "rpm: train on the tests, then build from a bundle beside the recipe" { tests_then_bundle rpm; }
 

@@ -13,6 +13,7 @@ use_and_evaluate() {
     profctl doctor "$(package_file)"
 }
 
+# bats test_tags=long
 @test "makepkg: a build with an AUR helper's shortcuts is repeated from its sources" {
     recipe makepkg steps
     install_hooks makepkg

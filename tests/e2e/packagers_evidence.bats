@@ -67,6 +67,7 @@ evidence() {
     equal "$(recorded_share)" ""
 }
 
+# bats test_tags=long
 @test "makepkg: the log and the package give the share, and too little fails the build" { evidence makepkg; }
 @test "rpm: the log and the package give the share, and too little fails the build" { evidence rpm; }
 

@@ -205,6 +205,7 @@ EOF
     profctl sample report --folded whole.rec | grep '^deep;_start;.*;main;hot '
 }
 
+# bats test_tags=long
 @test "on plain -O2 Lua, 99% of stacks reach main and the top ten functions are perf's" {
     need perf
     debian_source lua5.4 lua --skip-patches
