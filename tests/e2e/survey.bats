@@ -46,10 +46,10 @@ names() {
     merged dev-libs/burn-1-r1 3/3.1 /usr/lib/libburn.so
     merged app-misc/host-1 0 /usr/bin/host
     cp root/usr/bin/burn private-name
-    survey_during 'root/usr/bin/host 1200; ./private-name 300
+    survey_during 'root/usr/bin/host 3000; ./private-name 300
         for i in $(seq 30); do root/usr/bin/burn 20; done' >seen
     equal "$(names <seen)" "portage dev-libs/burn:3, portage app-misc/burn"
-    between "$(jq '.cpu_seconds * .packages[0].cpu_share' seen)" 0.7 1.8
+    between "$(jq '.cpu_seconds * .packages[0].cpu_share' seen)" 1.75 4.5
     equal "$(jq -r '.packages[0].files[0].path, .proc_seconds' seen | xargs)" "$PWD/root/usr/lib/libburn.so 0"
 
     # Files of no package are told only by their top folder.
