@@ -15,7 +15,6 @@ evaluate_with() {
     run -0 profctl evaluate "${@:3}"
 }
 
-# bats test_tags=long
 @test "portage: a faster rebuild is kept, with its measured gain" {
     record_switches
     profctl hooks install portage

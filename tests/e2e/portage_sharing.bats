@@ -49,7 +49,6 @@ become() {
     "$BIN/calc"
 }
 
-# bats test_tags=long
 @test "portage: three stores' runs, merged and published, optimise a fourth machine's first build" {
     need busybox curl
     local machine port=$((20000 + RANDOM % 10000))

@@ -103,7 +103,6 @@ written_paths() {
     run -1 profctl status app-misc/fussy
 }
 
-# bats test_tags=long
 @test "portage: evaluate goes on after failures, and takes overdue packages" {
     echo -fprofile-use >"$EPREFIX_DIR/refused"
     emerge app-misc/fussy
